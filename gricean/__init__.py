@@ -1,0 +1,1 @@
+"""Rational Speech Act models."""
