@@ -1,1 +1,5 @@
-"""Float evaluation on NumPy."""
+"""Float evaluation on NumPy: rewrites a model's algebra, plans it and runs it."""
+
+from gricean_impl.compiled import Compiled
+
+__all__ = ["Compiled"]

@@ -1,0 +1,143 @@
+"""Parameter-free rational arithmetic, done exactly before any rounding.
+
+In doubles `1 - 0.999999` has lost six digits and `0.1 + 0.2 - 0.3` is not 0. Tables that subtract are therefore
+replaced by their exact values. So are small tables, on request, so that equal values round to equal doubles.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from gricean_impl.layout import Array, distinct, names, renamed, spread
+from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Rename, Select, Sum, walk
+
+CELLS = 20_000_000  # in a table that is folded at all
+NEEDED_STEPS = 100_000  # exact operations for one table that digits depend on
+OPTIONAL_STEPS = 2_000  # and for any other
+BITS = 20_000  # in one number
+
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "negate": operator.neg,
+    "divide": Fraction,
+}
+
+
+class _NotRational(Exception):
+    """The table has a cell that is no rational number, or is too much work."""
+
+
+def fold(root: Node, *, small_tables: bool) -> Node:
+    """The same graph, with exact constants in the place of parameter-free tables that could lose digits."""
+    order = list(walk(root))
+    rational: set[Node] = set()
+    signed: set[Node] = set()
+    wanted: set[Node] = set()
+    for node in order:
+        operation = node.operation if isinstance(node, Cellwise) else None
+        if isinstance(node, Constant):
+            rational.add(node)
+        elif node.operands and operation not in ("exp", "log") and rational.issuperset(node.operands):
+            rational.add(node)
+            adds = operation == "add" or isinstance(node, Sum)
+            if operation in ("subtract", "negate") or any(_may_be_negative(part, signed) for part in node.operands):
+                signed.add(node)
+            if not node.axes or operation == "subtract" or (adds and node in signed):
+                wanted.add(node)
+    needed = set(wanted)
+    for node in reversed(order):
+        if node in needed:
+            needed.update(node.operands)
+
+    exact: dict[Node, Constant] = {}
+    done: dict[Node, Node] = {}
+    for node in order:
+        if isinstance(node, Constant):
+            exact[node] = node
+        elif node in rational and (small_tables or node in needed) and all(part in exact for part in node.operands):
+            try:
+                steps = NEEDED_STEPS if node in needed and (node.axes or node in signed) else OPTIONAL_STEPS
+                numbers, codes = _evaluate(node, [exact[part] for part in node.operands], steps)
+                exact[node] = Constant(node.axes, (), numbers, codes, source=node.source)
+            except (_NotRational, ZeroDivisionError):
+                pass
+        if node in exact and (small_tables or node in wanted):
+            done[node] = exact[node]
+        else:
+            operands = tuple(done[part] for part in node.operands)
+            done[node] = node if operands == node.operands else replace(node, operands=operands)
+    return done[root]
+
+
+def _may_be_negative(node: Node, signed: set[Node]) -> bool:
+    return bool((node.numbers < 0).any()) if isinstance(node, Constant) else node in signed
+
+
+def _evaluate(node: Node, operands: list[Constant], steps: int) -> tuple[Array, Array]:
+    first = operands[0]
+    have = names(first.axes)
+    if isinstance(node, Select):
+        return first.numbers, np.asarray(first.codes.take(node.position, have.index(node.axis.name)))
+    if isinstance(node, Rename):
+        return first.numbers, spread(first.codes, renamed(node), names(node.axes))
+    if isinstance(node, Cellwise):
+        return _cellwise(node, operands, steps)
+
+    assert isinstance(node, Sum | Normalize)
+    if first.size > steps:
+        raise _NotRational
+    cells = _numbers(first, first.codes.ravel()).reshape(first.shape)
+    totals = np.asarray(cells.sum(tuple(have.index(name) for name in names(node.over)), keepdims=True), dtype=object)
+    if isinstance(node, Normalize):
+        if (cells < 0).any():
+            raise _NotRational
+        totals = np.asarray(np.frompyfunc(Fraction, 2, 1)(cells, totals), dtype=object)
+    return _bounded(totals.ravel()), np.arange(node.size).reshape(node.shape)
+
+
+def _cellwise(node: Cellwise, operands: list[Constant], steps: int) -> tuple[Array, Array]:
+    """Each distinct combination of operands is worked out once."""
+    if node.size > (CELLS if steps == NEEDED_STEPS else 50 * steps):
+        raise _NotRational
+    counts = [len(part.numbers) for part in operands]
+    keys = np.zeros((), dtype=np.intp)
+    for part, count in zip(operands, counts, strict=True):
+        keys = np.asarray(keys * count + spread(part.codes, names(part.axes), names(node.axes)).astype(np.intp))
+    found, codes = distinct(keys, int(np.prod(counts)))
+    if len(found) > steps:
+        raise _NotRational
+    columns = [_numbers(part, used) for part, used in zip(operands, np.unravel_index(found, counts), strict=True)]
+    function = _power if node.operation == "power" else _ARITHMETIC[node.operation]
+    return _bounded(np.frompyfunc(function, len(columns), 1)(*columns)), codes
+
+
+def _numbers(constant: Constant, codes: Array) -> Array:
+    if constant.numbers.dtype == object:
+        return constant.numbers[codes]
+    values, places = np.unique(constant.numbers[codes], return_inverse=True)
+    exact = [
+        int(value) if value.is_integer() and abs(value) < 2**53 else Fraction(repr(value)) for value in values.tolist()
+    ]
+    return np.array(exact, dtype=object)[places]
+
+
+def _bits(number: Fraction | int) -> int:
+    return number.numerator.bit_length() + number.denominator.bit_length()
+
+
+def _power(base: Fraction | int, exponent: Fraction | int) -> Fraction:
+    if exponent.denominator != 1 or _bits(base) * abs(exponent) > BITS:
+        raise _NotRational
+    return Fraction(base) ** int(exponent)
+
+
+def _bounded(numbers: Array) -> Array:
+    if max(map(_bits, numbers), default=0) > BITS:
+        raise _NotRational
+    return numbers

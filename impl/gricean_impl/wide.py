@@ -1,0 +1,195 @@
+"""Arrays with the digits of a double and no practical limit on range.
+
+A cell is `mantissa · 2**exponent · exp(far)`. Unlike a logarithm, this form loses no digits as a number grows small,
+adds and subtracts as doubles do, and keeps equal numbers equal. `far` takes the argument of an `exp` that is too large
+to be split into the other two, so that weights still count between options that tie at alpha = 1e290.
+
+NaN is an undefined cell, and the rules for 0 and ∞ are those of `Cellwise`. Call under `np.errstate(all="ignore")`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import log, sqrt
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+LOG_2 = log(2)
+LOG_2_HIGH = 2977044471 / 2**32  # few enough bits that its multiples are exact
+LOG_2_LOW = 1.9082149292705877e-10
+FAR = 2.0**47  # below this, sums of exponents are exact
+SMALLEST = float(np.finfo(np.float64).smallest_normal)
+_NOTHING = -1e308  # stands for the exponent of a zero, when looking for the largest
+
+
+@dataclass(frozen=True, slots=True)
+class Wide:
+    """The parts have one shape. A finite mantissa is 0, or between 1/2 and 1 in size. The exponent is whole."""
+
+    mantissa: Array
+    exponent: Array
+    far: Array | None = None
+
+    @staticmethod
+    def of(values: Array, exponent: Array | float = 0.0, far: Array | None = None) -> "Wide":
+        mantissa, shift = np.frexp(values)
+        return Wide(mantissa, shift + exponent, None if far is None else np.broadcast_to(far, mantissa.shape))
+
+    @staticmethod
+    def of_rationals(numbers: Array) -> "Wide":
+        """Each of a `Constant`'s numbers, correctly rounded."""
+        try:
+            values = numbers.astype(np.float64)
+            doubtful = np.flatnonzero(np.abs(values) < SMALLEST)
+            doubtful = doubtful[numbers[doubtful] != 0]
+        except OverflowError:
+            values, doubtful = np.zeros(len(numbers)), np.arange(len(numbers))
+        exponent = np.zeros(len(numbers))
+        for place, number in zip(doubtful.tolist(), numbers[doubtful].tolist(), strict=True):
+            top, bottom = Fraction(repr(number) if isinstance(number, float) else number).as_integer_ratio()
+            exponent[place] = shift = top.bit_length() - bottom.bit_length()
+            values[place] = top / (bottom << shift) if shift > 0 else (top << -shift) / bottom
+        return Wide.of(values, exponent)
+
+    def map(self, move: Callable[[Array], Array]) -> "Wide":
+        """The same cells in another arrangement."""
+        return Wide(move(self.mantissa), move(self.exponent), None if self.far is None else move(self.far))
+
+    def doubles(self) -> Array:
+        near = self._without_far(0.0)
+        return scale(near.mantissa, near.exponent)
+
+    def _without_far(self, base: Array | float) -> "Wide":
+        """The cells divided by exp(base)."""
+        if self.far is None and isinstance(base, float):
+            return self
+        factor, exponent = _split_exp(np.clip((0.0 if self.far is None else self.far) - base, -32 * FAR, 32 * FAR))
+        return Wide(self.mantissa * factor, self.exponent + exponent)
+
+    def _live(self, part: Array | None) -> Array:
+        return np.where(self.mantissa == 0, _NOTHING, 0.0 if part is None else part)
+
+    def __neg__(self) -> "Wide":
+        return Wide(-self.mantissa, self.exponent, self.far)
+
+    def __abs__(self) -> "Wide":
+        return Wide(np.abs(self.mantissa), self.exponent, self.far)
+
+    def __mul__(self, other: "Wide") -> "Wide":
+        product = self.mantissa * other.mantissa
+        if np.isnan(product).any():
+            product = np.where((self.mantissa == 0) | (other.mantissa == 0), 0.0, product)
+        return Wide.of(product, self.exponent + other.exponent, _add_far(self.far, other.far))
+
+    def __truediv__(self, other: "Wide") -> "Wide":
+        quotient = self.mantissa / (other.mantissa + 0.0)  # a zero has no sign
+        far = _add_far(self.far, None if other.far is None else -other.far)
+        return Wide.of(quotient, self.exponent - other.exponent, far)
+
+    def __add__(self, other: "Wide") -> "Wide":
+        left, right, far = self, other, None
+        if self.far is not None or other.far is not None:
+            far = _largest(np.maximum(self._live(self.far), other._live(other.far)))
+            left, right = self._without_far(far), other._without_far(far)
+        top = _largest(np.maximum(left._live(left.exponent), right._live(right.exponent)))
+        total = scale(left.mantissa, left.exponent - top) + scale(right.mantissa, right.exponent - top)
+        return Wide.of(total, top, far)
+
+    def __sub__(self, other: "Wide") -> "Wide":
+        return self + -other
+
+    def sum(self, axes: tuple[int, ...]) -> "Wide":
+        """The total over `axes`, which are kept with length 1."""
+        near, far = self, None
+        if self.far is not None:
+            far = _largest(self._live(self.far).max(axes, keepdims=True))
+            near = self._without_far(far)
+        top = _largest(near._live(near.exponent).max(axes, keepdims=True))
+        return Wide.of(scale(near.mantissa, near.exponent - top).sum(axes, keepdims=True), top, far)
+
+    def _centred(self) -> tuple[Array, Array]:
+        """The logarithm of a mantissa near 1, and the exponent to go with it, so that log 1 is 0 exactly."""
+        low = self.mantissa < sqrt(0.5)
+        return np.log(self.mantissa * (1.0 + low)), self.exponent - low
+
+    def log(self) -> "Wide":
+        small, exponent = self._centred()
+        value = small + exponent * LOG_2
+        return Wide.of(value if self.far is None else value + self.far)
+
+    def exp(self) -> "Wide":
+        argument = self.doubles()
+        size = np.abs(argument)
+        if size.max(initial=0.0) < 700:
+            return Wide.of(np.exp(argument))
+        near, finite = size < FAR, np.isfinite(self.mantissa)
+        factor, exponent = _split_exp(np.where(near, argument, 0.0))
+        if near.all():
+            return Wide.of(factor, exponent)
+        far = None
+        if (finite & ~near).any():
+            # Past the range of a double only the order of the arguments can matter, and this keeps it.
+            squeezed = np.copysign(1e300 * (1 + abs(self).log().doubles() - log(1e300)), argument)
+            far = np.where(finite & ~near, np.where(size > 1e300, np.clip(squeezed, -1e306, 1e306), argument), 0.0)
+        return Wide.of(np.where(finite, factor, np.exp(self.mantissa)), exponent, far)
+
+    def __pow__(self, other: "Wide") -> "Wide":
+        """For a base of 0 or more. The error does not grow with the size of the base's logarithm."""
+        base, power = self.doubles(), other.doubles()
+        plain = np.power(base, power)
+        in_range = (np.minimum(plain, base) >= SMALLEST) & (np.maximum(np.maximum(plain, base), abs(power)) < np.inf)
+        if in_range.all():
+            return Wide.of(plain)
+        small, exponent = self._centred()
+        # 2 ** (power · exponent), with the product taken exactly, in two halves.
+        high = power.astype(np.float32).astype(np.float64)
+        whole = np.rint(high * exponent)
+        rest = power * small + ((high * exponent - whole) + (power - high) * exponent) * LOG_2
+        near = np.abs(rest) + np.abs(whole) < FAR
+        if self.far is not None:
+            near &= self.far == 0
+        factor, shift = _split_exp(np.where(near, rest, 0.0))
+        result = Wide.of(factor, shift + np.where(near, whole, 0.0))
+        if not near.all():
+            result = where(near, result, (other * self.log()).exp())
+            result = where(np.isnan(self.mantissa) | np.isnan(other.mantissa), filled(np.nan), result)
+        return where(in_range, Wide.of(plain), result)
+
+
+def filled(value: float) -> Wide:
+    return Wide.of(np.array([value]))
+
+
+def where(condition: Array, yes: Wide, no: Wide) -> Wide:
+    far = None
+    if yes.far is not None or no.far is not None:
+        far = np.where(condition, 0.0 if yes.far is None else yes.far, 0.0 if no.far is None else no.far)
+    mantissa = np.where(condition, yes.mantissa, no.mantissa)
+    exponent = np.where(condition, yes.exponent, no.exponent)
+    return Wide(mantissa, exponent, None if far is None else np.broadcast_to(far, mantissa.shape))
+
+
+def scale(mantissa: Array, exponent: Array) -> Array:
+    """mantissa · 2**exponent as doubles, which may overflow or underflow."""
+    scaled: Array = np.ldexp(mantissa, np.minimum(np.maximum(exponent, -2200.0), 2200.0).astype(np.intc))
+    return scaled
+
+
+def _split_exp(argument: Array) -> tuple[Array, Array]:
+    exponent = np.rint(argument / LOG_2)
+    return np.exp((argument - exponent * LOG_2_HIGH) - exponent * LOG_2_LOW), exponent
+
+
+def _largest(top: Array) -> Array:
+    return np.where(top == _NOTHING, 0.0, top)
+
+
+def _add_far(left: Array | None, right: Array | None) -> Array | None:
+    if left is None or right is None:
+        return right if left is None else left
+    total: Array = np.clip(left + right, -1e307, 1e307)
+    return total
