@@ -7,6 +7,7 @@ Nodes are immutable, compare by identity, and form a shared graph that can be de
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import count
 from math import prod
 from typing import Any, Literal, TypeAlias
 
@@ -28,6 +29,7 @@ class Dimension:
 
     name: str
     labels: tuple[Label, ...] = field(hash=False, repr=False)
+    serial: int = field(default_factory=count().__next__, compare=False, repr=False)  # results follow creation order
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -95,6 +97,7 @@ class Variable(Node):
 
     name: str
     within: Interval
+    default: Node | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

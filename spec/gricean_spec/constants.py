@@ -1,0 +1,77 @@
+"""The values of tables without parameters, as far as checking settings and building tables need them."""
+
+import decimal
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gricean_spec import graph, limits
+from gricean_spec.errors import BadInput
+from gricean_spec.nodes import Axes, Cellwise, Constant, Node, Rename, Select, Sum, walk
+
+_PRECISION = 120
+
+
+def align(cells: NDArray[Any], axes: Axes, to: Axes) -> NDArray[Any]:
+    return cells.reshape([len(axis) if axis in axes else 1 for axis in to])
+
+
+def rational_cells(root: Node, what: str) -> NDArray[np.object_]:
+    """The cells, as fractions, of a table that is made from constants by + − × and ÷."""
+    cells: dict[Node, NDArray[np.object_]] = {}
+    for node in walk(root):
+        limits.require(node.size, limits.CALLED_CELLS, f"cells in {what}", "use fewer labels.")
+        inputs = [cells[operand] for operand in node.operands]
+        match node:
+            case Constant():
+                result: Any = np.array([node.rational(code) for code in range(len(node.numbers))])[node.codes]
+            case Cellwise(operation="add" | "subtract" | "multiply" | "divide" | "negate" as operation):
+                aligned = [align(cells[operand], operand.axes, node.axes) for operand in node.operands]
+                if operation == "divide" and (aligned[1] == 0).any():
+                    raise BadInput(f"{what} divides by 0")
+                result = graph.ARITHMETIC[operation](*aligned)
+            case Sum():
+                result = inputs[0].sum(tuple(map(node.operands[0].axes.index, node.over)))
+            case Select():
+                result = inputs[0].take(node.position, node.operands[0].axes.index(node.axis))
+            case Rename():
+                moved = [node.new if axis == node.old else axis for axis in node.operands[0].axes]
+                result = inputs[0].transpose([moved.index(axis) for axis in node.axes])
+            case _:
+                raise BadInput(
+                    f"{what} must be made from numbers and numeric axes by + - * and /, without parameters",
+                    "make it an argument of the model function, or write it with table(lambda …).",
+                )
+        cells[node] = np.asarray(result, dtype=object)
+    return cells[root]
+
+
+def approximate(root: Node) -> Fraction | None:
+    """A number without parameters: exact if rational as written, else to 100 decimals. None if it is not finite."""
+    if (exact := graph.rational_of(root)) is not None:
+        return exact
+    values: dict[Node, Decimal] = {}
+    traps = [decimal.InvalidOperation, decimal.Overflow, decimal.Underflow, decimal.DivisionByZero]
+    with decimal.localcontext(prec=_PRECISION, Emax=limits.NUMBER_DIGITS, Emin=-limits.NUMBER_DIGITS, traps=traps):
+        try:
+            for node in walk(root):
+                values[node] = _decimal(node, [values[operand] for operand in node.operands])
+        except decimal.DecimalException:
+            return None
+    return Fraction(values[root]) if values[root].is_finite() else None
+
+
+def _decimal(node: Node, operands: list[Decimal]) -> Decimal:
+    if (number := graph.rational_of(node)) is not None:
+        return Decimal(number.numerator) / Decimal(number.denominator)
+    if not isinstance(node, Cellwise):
+        raise BadInput("a single number is needed here, and not a table")
+    if node.operation in ("exp", "log"):
+        return operands[0].exp() if node.operation == "exp" else operands[0].ln()
+    result: Decimal = graph.ARITHMETIC[node.operation](*operands)
+    # What is left of log(4) - 2*log(2) is rounding, and must not pass for a positive number.
+    cancels = node.operation in ("add", "subtract") and result.is_finite()
+    return Decimal(0) if cancels and abs(result) < abs(operands[0]).scaleb(20 - _PRECISION) else result

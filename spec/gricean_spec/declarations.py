@@ -1,0 +1,71 @@
+"""What a model function returns: its named tables, its findings, and what `check` may vary."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from gricean_spec import graph
+from gricean_spec.errors import BadInput, Source
+from gricean_spec.tables import Axis, Operand, Parameter, Table, as_table, check_name
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim about a model, over the range that `free` and `where` give, at `settings`.
+
+    `holds` says whether it should be proved or refuted, and `says` is one plain sentence. With `each`, such as
+    `{"n": range(1, 21)}`, the claim is made for every combination of those settings.
+    """
+
+    name: str
+    claim: str
+    free: Sequence[str] = ()
+    where: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    holds: bool = True
+    says: str = ""
+    each: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    source: Source | None = field(default_factory=graph.caller, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A rival convention or a known mistake, as the settings under which the model computes it."""
+
+    name: str
+    settings: Mapping[str, Any]
+    says: str = ""
+
+
+class Model:
+    """Named tables, with findings about them.
+
+    For `check`, `generators` gives the values that a setting may take (a sequence, simplest first, or a function
+    that returns a Hypothesis strategy), and `variants` the known ways to depart from the model.
+    """
+
+    def __init__(
+        self,
+        tables: Mapping[str, Operand],
+        findings: Iterable[Finding] = (),
+        generators: Mapping[str, Sequence[Any] | Callable[..., Any]] | None = None,
+        variants: Iterable[Variant] = (),
+    ) -> None:
+        if not isinstance(tables, Mapping) or not tables:
+            raise BadInput("a model needs named tables", 'write Model(tables={"L0": L0, …}).')
+        self.tables = {name: as_table(t) for name, t in tables.items()}
+        self.findings, self.generators, self.variants = tuple(findings), dict(generators or {}), tuple(variants)
+        for name in self.tables:
+            check_name(name, "a table")
+        if not all(isinstance(finding, Finding) for finding in self.findings):
+            raise BadInput("each of `findings` must be a Finding", 'write Finding("name", "claim").')
+        names = [finding.name for finding in self.findings]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise BadInput(f"two findings are named {twice[0]}", "give each its own name.")
+        # Equations and errors speak of a table by the name that its author gave it, listed or not.
+        for name, t in [*self.tables.items(), *sys._getframe(1).f_locals.items()]:
+            if isinstance(t, Table) and not isinstance(t, Axis | Parameter) and t.name is None:
+                t.name = name
+                for source in {id(node): node.source for node in (t.node, t.shown) if node.source}.values():
+                    source.table = source.table or name

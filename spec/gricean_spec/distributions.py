@@ -1,0 +1,128 @@
+"""Named distributions, and pooling by a question under discussion."""
+
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gricean_spec import graph, limits
+from gricean_spec.bounds import bounds
+from gricean_spec.constants import align, rational_cells
+from gricean_spec.errors import BadInput
+from gricean_spec.intervals import Interval
+from gricean_spec.nodes import Axes, Dimension, Node, union, variables
+from gricean_spec.numerals import whole_number
+from gricean_spec.tables import Axis, Form, Operand, Over, Table, as_table, dimension_of, distribution, exp, listed
+
+_MOST_TRIALS = 20_000
+
+
+def _counts(**tables: Table) -> tuple[Axes, list[NDArray[np.int32]]]:
+    """Tables of whole numbers as arrays that broadcast over the union of their axes."""
+    axes = union(*(t.axes for t in tables.values()))
+    limits.require(prod(map(len, axes)), limits.STORED_CELLS, "cells in one distribution", "use a smaller setting.")
+    arrays = []
+    for name, t in tables.items():
+        values = [whole_number(cell, name) for cell in rational_cells(t.node, name).flat]
+        limits.require(max(map(abs, values)), _MOST_TRIALS, f"for {name}", "use a smaller count, or normal().")
+        arrays.append(align(np.array(values, dtype=np.int32), t.axes, axes))
+    return axes, arrays
+
+
+def _over(axes: Axes, numbers: list[Any], codes: NDArray[Any]) -> Node:
+    """A constant over only those axes along which `codes` is not broadcast."""
+    kept = [axis for axis, length in zip(axes, codes.shape, strict=True) if length == len(axis)]
+    return graph.constant(kept, numbers, codes.reshape([len(axis) for axis in kept]))
+
+
+def _choose(axes: Axes, n: NDArray[np.int32], k: NDArray[np.int32], invert: bool = False) -> Node:
+    """C(n, k) or its reciprocal, and 0 unless 0 ≤ k ≤ n."""
+    numbers, starts = [0], np.zeros(max(int(n.max()), 0) + 1, dtype=np.int32)
+    rows = np.unique(n[n >= 0]).tolist()
+    limits.require(sum(row * row for row in rows), 10**10, "bits of binomial coefficients", "use smaller counts.")
+    for row in rows:
+        starts[row] = len(numbers)
+        numbers.append(1)
+        for i in range(row):
+            numbers.append(numbers[-1] * (row - i) // (i + 1))
+    codes = (starts[np.maximum(n, 0)] + k) * ((k >= 0) & (k <= n))
+    return _over(axes, [x and Fraction(1, x) for x in numbers] if invert else numbers, np.asarray(codes))
+
+
+def _whole(axes: Axes, cells: NDArray[np.int32]) -> Table:
+    cells = np.asarray(np.maximum(cells, 0))
+    return Table(_over(axes, list(range(int(cells.max()) + 1)), cells), Form("table"))
+
+
+def _at_least_zero(t: Table, what: str) -> Table:
+    if bounds(t.node)[t.node].low.value >= 0:
+        return t
+    if not t.axes and not variables(t.node) and graph.rational_of(t.node) is not None:
+        raise BadInput(f"{what} is out of range")
+    return Table(graph.nonnegative(t.node), t.form)
+
+
+def binomial(axis: Axis, n: Operand, p: Operand) -> Table:
+    """The number of successes in n trials: C(n, k) · p^k · (1 − p)^(n − k), for each label k of `axis`."""
+    outcome, trials, rate = dimension_of(axis), as_table(n), as_table(p)
+    axes, (k, total) = _counts(**{"the labels of a binomial": axis, "n": trials})
+    success, failure = (_at_least_zero(t, "p, a probability,") for t in (rate, 1 - rate))
+    ways = Table(_choose(axes, total, k), Form("table"))
+    cells = ways * success ** _whole(axes, k) * failure ** _whole(axes, total - k)
+    return Table(cells.node, Form("binomial", (axis, trials, rate)), [outcome])
+
+
+def hypergeometric(axis: Axis, population: Operand, successes: Operand, draws: Operand) -> Table:
+    """The number of successes in draws without replacement: C(K, k) · C(N − K, n − k) / C(N, n), or 0 if impossible."""
+    outcome = dimension_of(axis)
+    given = {"population": as_table(population), "successes": as_table(successes), "draws": as_table(draws)}
+    axes, (k, size, marked, drawn) = _counts(**{"the labels of a hypergeometric": axis}, **given)
+    ways = graph.cellwise("multiply", _choose(axes, marked, k), _choose(axes, size - marked, drawn - k))
+    node = graph.cellwise("multiply", ways, _choose(axes, size, drawn, invert=True))
+    return Table(node, Form("hypergeometric", (axis, *given.values())), [outcome])
+
+
+def normal(axis: Axis, mean: Operand, sd: Operand) -> Table:
+    """A normal density, normalised on the labels of `axis`."""
+    centre, spread = as_table(mean), as_table(sd)
+    density = exp(-((axis - centre) ** 2) / (2 * _at_least_zero(spread, "sd") ** 2))
+    return distribution(density, axis, "undefined", "normal", (axis, centre, spread))
+
+
+def beta(axis: Axis, a: Operand, b: Operand) -> Table:
+    """A beta density, x^(a − 1) · (1 − x)^(b − 1), normalised on the labels x of `axis`."""
+    if not bounds(axis.node)[axis.node].inside(Interval(Fraction(0), Fraction(1), True, True)):
+        raise BadInput(f"a beta distribution needs labels from 0 to 1, and {axis.name} has others")
+    first, second = as_table(a), as_table(b)
+    density = axis ** (first - 1) * (1 - axis) ** (second - 1)
+    return distribution(density, axis, "undefined", "beta", (axis, first, second))
+
+
+def pool(t: Table, over: Over, by: Callable[..., Hashable], given: Over = ()) -> Table:
+    """Each cell becomes the total of the cells along `over` with the same `by(*over_labels, *given_labels)`."""
+    t = as_table(t)
+    pooled, questions = (
+        [t.axis(axis) if isinstance(axis, str) else dimension_of(axis) for axis in listed(group)]
+        for group in (over, given)
+    )
+    axes = [*pooled, *questions]
+    if not pooled or len(union(axes)) < len(axes):
+        raise BadInput("pool needs at least one axis in `over`, and no axis twice in `over` and `given`")
+    shape = tuple(map(len, axes))
+    limits.require(prod(shape), limits.CALLED_CELLS, "cells to pool", "use fewer labels.")
+    # Answers are numbered afresh for each question, so that the axis of answers stays short.
+    numbering: dict[tuple[Any, ...], dict[Hashable, int]] = {}
+    codes = []
+    for labels in product(*(axis.labels for axis in axes)):
+        known, said = numbering.setdefault(labels[len(pooled) :], {}), by(*labels)
+        codes.append(known.setdefault(tuple(said) if isinstance(said, list) else said, len(known)))
+    answer = Dimension("answer'", tuple(range(max(codes) + 1)))
+    limits.require(len(codes) * len(answer), limits.STORED_CELLS, "cells times answers to pool", "use fewer labels.")
+    member = graph.indicator([*axes, answer], np.reshape(codes, shape)[..., None] == np.arange(len(answer)))
+    totals = graph.total(graph.cellwise("multiply", member, t.node), pooled)
+    node = graph.total(graph.cellwise("multiply", member, totals), [answer])
+    return Table(node, Form("pool", (t,), {"over": tuple(pooled), "given": tuple(questions), "by": by}))

@@ -1,0 +1,1 @@
+"""The shipped models: one file each, named as the model is."""

@@ -1,0 +1,63 @@
+"""Exact rational numbers, from the ways in which people write them and back to text."""
+
+import math
+import numbers
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from gricean_spec import limits
+from gricean_spec.errors import BadInput, shorten
+
+DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_PLAIN = re.compile(rf"\s*([-+]?{DECIMAL})\s*(?:/\s*({DECIMAL})\s*)?")
+
+
+def require_digits(digits: int) -> None:
+    limits.require(digits, limits.NUMBER_DIGITS, "digits in one number", "use a smaller number or exponent.")
+
+
+def _from_decimal(text: str) -> Fraction:
+    mantissa, _, exponent = text.lower().partition("e")
+    require_digits(len(mantissa) + abs(int(Decimal(exponent or 0))) if len(exponent) < 100 else 10**100)
+    return Fraction(Decimal(text))  # int() and Fraction() refuse strings of over 4,300 digits.
+
+
+def parse_rational(text: str) -> Fraction | None:
+    """`0.8`, `4/5` or `1e-7`. None for any other text."""
+    if not (match := _PLAIN.fullmatch(text)):
+        return None
+    numerator, denominator = _from_decimal(match[1]), _from_decimal(match[2] or "1")
+    return numerator / denominator if denominator else None
+
+
+def as_rational(value: object) -> Fraction | None:
+    """A finite Python, NumPy or SymPy number, a float meaning its shortest decimal. None for anything else."""
+    if isinstance(value, np.ndarray | np.bool_) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, Decimal):
+        return _from_decimal(str(value)) if value.is_finite() else None
+    if isinstance(value, numbers.Real) and math.isfinite(value):
+        return Fraction(repr(float(value)))
+    return None
+
+
+def rational_text(number: Fraction) -> str:
+    """The shorter of a decimal and a fraction, each exact: 0.8, 1e-07, 1/3."""
+    numerator = format(Decimal(number.numerator), "f")
+    if number.denominator == 1 and len(numerator) <= 16:
+        return numerator
+    fraction = numerator if number.denominator == 1 else f"{numerator}/{Decimal(number.denominator):f}"
+    if abs(number) < 10**308 and Fraction(decimal := repr(float(number))) == number:
+        return min(decimal, fraction, key=len)
+    return fraction
+
+
+def whole_number(value: Fraction, what: str) -> int:
+    if value.denominator != 1:
+        raise BadInput(f"{what} must be a whole number, and is {shorten(rational_text(value))}")
+    return value.numerator
