@@ -1,0 +1,1 @@
+"""Tests other implementations against the oracle, shrinks a failure, and names the mistake."""
