@@ -1,0 +1,27 @@
+"""Generic statements: a generic says that a property's prevalence in a kind exceeds an unknown threshold.
+
+Tessler and Goodman (2019), "The language of generalization", as in Scontras, Tessler and Franke, *Probabilistic
+language understanding*, chapter 7. A share `mix` of kinds can have the property, with a prevalence around `mean`; in
+the others it is nearly absent. The chapter's cost of 1 for every utterance cancels.
+"""
+
+from gricean_spec import Axis, Model, Parameter, beta, log, normalize, softmax, table
+
+
+def model() -> Model:
+    prevalence = Axis("prevalence", [k / 100 for k in range(1, 100, 2)])
+    threshold = Axis("threshold", [k / 100 for k in range(2, 100, 2)])
+    utterance = Axis("utterance", ["generic", "silence"])
+    alpha = Parameter("alpha", default=2, within="(0, inf)")
+    mix = Parameter("mix", default=0.01, within="[0, 1]")
+    mean = Parameter("mean", default=0.01, within="(0, 1)")
+    concentration = Parameter("concentration", default=5, within="(0, inf)")
+
+    true = table(lambda u, x, t: u == "silence" or x > t, utterance, prevalence, threshold)
+
+    present = beta(prevalence, mean * concentration, (1 - mean) * concentration)
+    absent = beta(prevalence, 1, 99)  # mean 0.01, concentration 100
+    prior = normalize(mix * present + (1 - mix) * absent, over=prevalence)
+    L0 = normalize(prior * true.sum(threshold), over=prevalence)
+    S1 = softmax(alpha * log(L0), over=utterance)
+    return Model(tables={"prior": prior, "L0": L0, "S1": S1})

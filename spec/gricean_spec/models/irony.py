@@ -1,0 +1,28 @@
+"""Verbal irony: a remark on the weather may be about the weather, how the speaker feels, or how strongly.
+
+Kao and Goodman (2015), "Let's talk (ironically) about the weather", as in the three-state example of Scontras, Tessler
+and Franke, *Probabilistic language understanding*, chapter 3. That program fixes alpha at 1.
+"""
+
+from gricean_spec import Axis, Model, Parameter, log, normalize, pool, softmax, table
+
+
+def model() -> Model:
+    state = Axis("state", ["terrible", "ok", "amazing"])
+    valence, arousal = Axis("valence", ["negative", "positive"]), Axis("arousal", ["low", "high"])
+    goal = Axis("goal", ["state", "valence", "arousal"])
+    utterance = Axis("utterance", state.labels)
+    alpha = Parameter("alpha", default=1, within="(0, inf)")
+    G = table([Parameter(f"weight_{g}", default=1, within="[0, inf)") for g in goal], goal)
+
+    weight = table({"terrible": 1, "ok": 50, "amazing": 50}, state)
+    P_valence = table({"terrible": [0.99, 0.01], "ok": [0.5, 0.5], "amazing": [0.01, 0.99]}, state, valence)
+    P_arousal = table({"terrible": [0.1, 0.9], "ok": [0.9, 0.1], "amazing": [0.1, 0.9]}, state, arousal)
+    world = (state, valence, arousal)
+
+    prior = normalize(weight * P_valence * P_arousal, over=world)
+    L0 = normalize((state == utterance) * P_valence * P_arousal, over=world)
+    M = pool(L0, over=world, by=lambda s, v, a, g: {"state": s, "valence": v, "arousal": a}[g], given=goal)
+    S1 = softmax(alpha * log(M), over=utterance)
+    L1 = normalize(prior * (G * S1).sum(goal), over=world)
+    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1})
