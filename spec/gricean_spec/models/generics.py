@@ -5,7 +5,7 @@ language understanding*, chapter 7. A share `mix` of kinds can have the property
 the others it is nearly absent. The chapter's cost of 1 for every utterance cancels.
 """
 
-from gricean_spec import Axis, Model, Parameter, beta, log, normalize, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, beta, log, normalize, softmax, table
 
 
 def model() -> Model:
@@ -24,4 +24,26 @@ def model() -> Model:
     prior = normalize(mix * present + (1 - mix) * absent, over=prevalence)
     L0 = normalize(prior * true.sum(threshold), over=prevalence)
     S1 = softmax(alpha * log(L0), over=utterance)
-    return Model(tables={"prior": prior, "L0": L0, "S1": S1})
+    return Model(tables={"prior": prior, "L0": L0, "S1": S1}, findings=FINDINGS)
+
+
+# Findings
+
+FINDINGS = [
+    Finding(
+        "rare_property_supports_a_generic",
+        "S1(utterance=generic | prevalence=0.03) > 1/2",
+        says="A property that few kinds have supports a generic at a prevalence of 3%, as with mosquitoes and malaria.",
+    ),
+    Finding(
+        "endorsement_depends_on_the_prior",
+        "S1[mix=0.3, mean=0.5, concentration=10](utterance=generic | prevalence=0.49) > 1/2 "
+        "> S1[mix=0.99, mean=0.5, concentration=50](utterance=generic | prevalence=0.49)",
+        says='At the same prevalence, "birds lay eggs" is endorsed and "birds are female" is not.',
+    ),
+    Finding(
+        "generic_raises_expected_prevalence",
+        "mean(L0(prevalence | utterance=generic)) > mean(prior)",
+        says="A generic raises the expected prevalence.",
+    ),
+]

@@ -7,7 +7,7 @@ is invented; Lassiter and Goodman measured those for watches and sweaters.
 
 from typing import Literal
 
-from gricean_spec import Axis, Model, Parameter, log, normalize, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, softmax, table
 
 
 def model(item: Literal["book", "watch", "sweater"] = "book") -> Model:
@@ -26,8 +26,44 @@ def model(item: Literal["book", "watch", "sweater"] = "book") -> Model:
     L1_price, L1_threshold = L1.sum(threshold), L1.sum(price)
     return Model(
         tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1, "L1_price": L1_price, "L1_threshold": L1_threshold},
+        findings=FINDINGS,
     )
 
+
+# Findings
+
+USUAL = "mean(prior)"
+PRICE, THRESHOLD = (f"mean(L1({axis} | utterance=expensive))" for axis in ("price", "threshold"))
+
+FINDINGS = [
+    Finding(
+        "expensive_is_informative",
+        f"{PRICE} > {USUAL}",
+        each={"item": ["book", "watch", "sweater"]},
+        says='"Expensive" raises the expected price, although its threshold is unknown.',
+    ),
+    Finding(
+        "threshold_lies_between",
+        f"{USUAL} < {THRESHOLD} < {PRICE}",
+        each={"item": ["watch", "sweater"]},
+        says="With the measured priors, the expected threshold lies between the usual price and the inferred one.",
+    ),
+    Finding(
+        "book_threshold_exceeds_usual_price",
+        f"{USUAL} < {THRESHOLD}",
+        settings={"item": "book"},
+        holds=False,
+        says="With the invented prior for books, the expected threshold is below the usual price.",
+    ),
+    Finding(
+        "standard_follows_the_kind",
+        " > ".join(f"mean(L1[item={item}](threshold | utterance=expensive))" for item in ("watch", "sweater")),
+        says="It takes a higher price to be an expensive watch than an expensive sweater.",
+    ),
+]
+
+
+# Data
 
 PRICES: dict[str, list[float]] = {
     "book": [2 + 4 * k for k in range(8)],

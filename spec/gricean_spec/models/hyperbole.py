@@ -4,7 +4,7 @@ Kao, Wu, Bergen and Goodman (2014), "Nonliteral understanding of number words", 
 *Probabilistic language understanding*, chapter 3. Affect 1 is being upset. Numbers that are not round cost more.
 """
 
-from gricean_spec import Axis, Model, Parameter, binomial, log, normalize, pool, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, binomial, log, normalize, pool, softmax, table
 
 
 def model() -> Model:
@@ -29,4 +29,29 @@ def model() -> Model:
     M = pool(L0, over=(price, affect), by=answer, given=qud)
     S1 = softmax(alpha * (log(M) - sharp_cost * sharp), over=utterance)
     L1 = normalize(prior * S1.sum(qud), over=(price, affect))
-    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1})
+    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1}, findings=FINDINGS)
+
+
+# Findings
+
+NONLITERAL = "L1(price<10000 | utterance=10000) > L1(price>=10000 | utterance=10000)"
+AFFECT = "L1(affect=1 | price=50, utterance=10000) > prior(affect=1 | price=50)"
+HALO = "L1(price=51 | utterance=50) > L1(price=50 | utterance=51)"
+
+FINDINGS = [
+    Finding(
+        "implausible_price_is_not_literal",
+        f"{NONLITERAL} and L0(price<10000 | utterance=10000) == 0",
+        says="A kettle said to cost 10000 probably cost less, which a literal listener rules out.",
+    ),
+    Finding(
+        "exaggeration_conveys_affect",
+        AFFECT,
+        says="A speaker who says 10000 of a kettle that cost 50 is likelier than usual to be upset.",
+    ),
+    Finding(
+        "round_numbers_are_looser",
+        HALO,
+        says="A round number is taken for its sharp neighbour more readily than the other way round.",
+    ),
+]

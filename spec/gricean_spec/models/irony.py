@@ -4,7 +4,7 @@ Kao and Goodman (2015), "Let's talk (ironically) about the weather", as in the t
 and Franke, *Probabilistic language understanding*, chapter 3. That program fixes alpha at 1.
 """
 
-from gricean_spec import Axis, Model, Parameter, log, normalize, pool, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, pool, softmax, table
 
 
 def model() -> Model:
@@ -25,4 +25,31 @@ def model() -> Model:
     M = pool(L0, over=world, by=lambda s, v, a, g: {"state": s, "valence": v, "arousal": a}[g], given=goal)
     S1 = softmax(alpha * log(M), over=utterance)
     L1 = normalize(prior * (G * S1).sum(goal), over=world)
-    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1})
+    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1}, findings=FINDINGS)
+
+
+# Findings
+
+IRONY = "L1(state=amazing | utterance=terrible) > L1(state=terrible | utterance=terrible)"
+AROUSAL = "L1(arousal=high | utterance=terrible) > L1(arousal=low | utterance=terrible)"
+
+FINDINGS = [
+    Finding(
+        "terrible_can_mean_amazing",
+        IRONY,
+        says='Where bad weather is rare, "terrible" is likelier to mean amazing than terrible.',
+    ),
+    Finding(
+        "irony_needs_the_arousal_goal",
+        IRONY.replace(">", "<"),
+        settings={"weight_valence": 2, "weight_arousal": 0},
+        says="Without the goal of conveying arousal, the order reverses.",
+    ),
+    Finding("terrible_signals_arousal", AROUSAL, says='"Terrible" signals strong feeling.'),
+    Finding(
+        "ironic_reading_is_likeliest",
+        "argmax(L1(state | utterance=terrible)) == amazing",
+        holds=False,
+        says='At the published settings, ok weather is likelier still after "terrible".',
+    ),
+]

@@ -5,7 +5,7 @@ Bergen, Levy and Goodman (2016), "Pragmatic reasoning through semantic inference
 a belief is the set of those worlds that the speaker holds possible.
 """
 
-from gricean_spec import Axis, Model, Parameter, log, normalize, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, softmax, table
 
 
 def model() -> Model:
@@ -37,4 +37,25 @@ def model() -> Model:
     utility = (possible * log(L0)).sum(world) / size
     S1 = softmax(alpha * (utility - cost), over=utterance)
     L1 = normalize(prior * S1, over=(belief, lexicon))
-    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1})
+    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1}, findings=FINDINGS)
+
+
+# Findings
+
+EXHAUSTIVE = 'L1(belief=A | utterance=Anne) > L1(belief="A,AB" | utterance=Anne)'
+IGNORANCE = 'L1(belief="A,AB" | utterance="Anne or both") > L1(belief=A | utterance="Anne or both")'
+LEXICON = 'L1(lexicon=exhaustive | utterance="Anne or both") > L1(lexicon=plain | utterance="Anne or both")'
+
+FINDINGS = [
+    Finding("bare_name_is_exhaustive", EXHAUSTIVE, says='"Anne" suggests that the speaker knows that Anne came alone.'),
+    Finding(
+        "disjunction_signals_ignorance",
+        IGNORANCE,
+        says='"Anne or both" suggests that the speaker does not know whether Bob came.',
+    ),
+    Finding(
+        "disjunction_signals_the_lexicon",
+        LEXICON,
+        says='"Anne or both" points to the lexicon in which it is not redundant.',
+    ),
+]

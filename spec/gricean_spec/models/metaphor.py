@@ -4,7 +4,7 @@ Kao, Bergen and Goodman (2014), "Formalizing the pragmatics of metaphor understa
 Franke, *Probabilistic language understanding*, chapter 3.
 """
 
-from gricean_spec import Axis, Model, Parameter, log, normalize, pool, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, pool, softmax, table
 
 
 def model() -> Model:
@@ -27,8 +27,37 @@ def model() -> Model:
     M = pool(L0.sum(category), over=features, by=answer, given=goal)
     S1 = softmax(alpha * log(M), over=utterance)
     L1 = normalize(prior * S1.sum(goal), over=world)
-    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1})
+    return Model(tables={"prior": prior, "L0": L0, "S1": S1, "L1": L1}, findings=FINDINGS)
 
+
+# Findings
+
+FEATURES = ["large", "graceful", "majestic"]
+NONLITERAL = "L1(category=person | utterance=whale) > L1(category=whale | utterance=whale)"
+
+FINDINGS = [
+    Finding(
+        "whale_is_not_literal",
+        NONLITERAL,
+        free=["alpha"],
+        says="A man who is called a whale is still taken for a person.",
+    ),
+    Finding(
+        "features_carry_over",
+        " and ".join(f"L1({f}=1 | utterance=whale) > prior({f}=1)" for f in FEATURES),
+        free=["alpha"],
+        says='"Whale" makes each of the three features likelier than it was.',
+    ),
+    Finding(
+        "whale_says_more_than_person",
+        " and ".join(f"L1({f}=1 | utterance=whale) > L1({f}=1 | utterance=person)" for f in FEATURES),
+        free=["alpha"],
+        says='Each feature is likelier after "whale" than after "person".',
+    ),
+]
+
+
+# Data
 
 FEATURE_WEIGHTS = {  # (large, graceful, majestic): [whale, person]
     (1, 1, 1): [0.30592786494628, 0.11687632453038],

@@ -5,7 +5,7 @@ and Franke, *Probabilistic language understanding*, chapter 9, last model. The s
 value to the listener. `phi` is the first speaker's weight on being informative.
 """
 
-from gricean_spec import Axis, Model, Parameter, log, normalize, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, softmax, table
 
 
 def model() -> Model:
@@ -31,8 +31,42 @@ def model() -> Model:
     V1 = (state * L1_state).sum(state)
     shown = ((phi == phi_shown) * L1_phi).sum(phi)
     S2 = softmax(alpha2 * (w_inf * log(L1_state) + w_soc * V1 + w_pres * log(shown) - cost), over=utterance)
-    return Model(tables={"L0": L0, "S1": S1, "L1": L1, "L1_state": L1_state, "L1_phi": L1_phi, "S2": S2})
+    return Model(
+        tables={"L0": L0, "S1": S1, "L1": L1, "L1_state": L1_state, "L1_phi": L1_phi, "S2": S2}, findings=FINDINGS
+    )
 
+
+# Findings
+
+
+def indirect(state: int, goal: str) -> str:
+    return f'S2(utterance in {{"not terrible", "not bad", "not good", "not amazing"}} | state={state}, goal={goal})'
+
+
+BOTH_GOALS = f"{indirect(0, 'both')} > {indirect(0, 'inform')}"
+BAD_NEWS = f"{indirect(0, 'both')} > {indirect(3, 'both')}"
+LESS_BLUNT = "S2(utterance=terrible | state=0, goal=kind) < S2(utterance=terrible | state=0, goal=inform)"
+
+FINDINGS = [
+    Finding(
+        "two_goals_bring_indirect_speech",
+        BOTH_GOALS,
+        says="Of the worst performance, a speaker who wants to be kind as well as informative uses more negation.",
+    ),
+    Finding(
+        "indirect_speech_is_for_bad_news",
+        BAD_NEWS,
+        says="That speaker uses more negation of the worst performance than of the best.",
+    ),
+    Finding(
+        "kind_speaker_is_less_blunt",
+        LESS_BLUNT,
+        says='A kind speaker calls the worst performance "terrible" less often than an informative one.',
+    ),
+]
+
+
+# Data
 
 TRUTH = {  # for 0, 1, 2 and 3 hearts
     "terrible": [0.9999, 0.3142, 0.0708, 0.0198],

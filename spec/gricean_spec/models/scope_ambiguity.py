@@ -7,7 +7,7 @@ judgement of whether the sentence is acceptable. The chapter's cost of 1 for eve
 
 from collections.abc import Sequence
 
-from gricean_spec import Axis, BadInput, Model, Parameter, log, normalize, pool, softmax, table
+from gricean_spec import Axis, BadInput, Finding, Model, Parameter, log, normalize, pool, softmax, table
 
 QUDS = ("how many?", "all red?", "none red?")
 
@@ -29,5 +29,37 @@ def model(quds: Sequence[str] = QUDS) -> Model:
     S2 = normalize(L1, over=utterance)
     return Model(
         tables={"L0": L0, "S1": S1, "L1_joint": L1_joint, "L1": L1, "S2": S2},
+        findings=FINDINGS,
         generators={"quds": [*([q] for q in QUDS), list(QUDS[:2]), list(QUDS)]},
     )
+
+
+# Findings
+
+
+def endorsement(qud: str) -> str:
+    return f'S2[quds=["{qud}"]](utterance="every-not" | state=2)'
+
+
+FINDINGS = [
+    Finding(
+        "qud_moves_endorsement",
+        " > ".join(map(endorsement, ["all red?", "how many?", "none red?"])),
+        free=["alpha"],
+        says='With two red apples, the sentence does best as an answer to "all red?", and worst to "none red?".',
+    ),
+    Finding(
+        "endorsement_falls_with_state",
+        " > ".join(f'S2(utterance="every-not" | state={s})' for s in (0, 2, 3)),
+        free=["alpha"],
+        settings={"quds": QUDS},
+        says="The sentence is endorsed less as more apples are red.",
+    ),
+    Finding(
+        "inverse_scope_is_likelier",
+        'L1_joint(scope=inverse | utterance="every-not") > L1_joint(scope=surface | utterance="every-not")',
+        free=["alpha"],
+        settings={"quds": QUDS},
+        says='The listener favours the reading "not all" over "none".',
+    ),
+]
