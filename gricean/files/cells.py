@@ -1,0 +1,81 @@
+"""The text of a cell as a label or as an exact value, where no model says yet what the labels are."""
+
+import re
+import unicodedata
+from fractions import Fraction
+
+from gricean.files.sheets import MISSING
+from gricean_spec import notation
+from gricean_spec.errors import BadInput, TooLarge, shorten
+from gricean_spec.nodes import Label
+from gricean_spec.numerals import as_rational, parse_rational
+from gricean_spec.spelling import fold
+
+Value = int | float | Fraction | str
+
+TRUTH = {"true": 1, "false": 0, "t": 1, "f": 0, "yes": 1, "no": 0}
+_SHORT_DECIMAL = re.compile(r"-?[0-9]{1,3}\.[0-9]{0,11}[1-9]")  # With 15 digits or fewer, the double gives it back.
+
+
+def plain_number(number: Fraction) -> int | float | Fraction:
+    if number.denominator == 1:
+        return number.numerator
+    return float(number) if abs(number) < 10**308 and as_rational(float(number)) == number else number
+
+
+def cell_value(text: str, expressions: bool = True) -> Value:
+    """A number, a truth value as 1 or 0, or arithmetic in the notation, such as log(2), which stays text."""
+    if _SHORT_DECIMAL.fullmatch(text):
+        return float(text)
+    if (number := parse_rational(text.removesuffix("%"))) is not None:
+        return plain_number(number / 100 if text.endswith("%") else number)
+    if text.lower() in TRUTH:
+        return TRUTH[text.lower()]
+    if text.lower() in MISSING:
+        raise BadInput(f"the number is missing ({text or 'an empty cell'})", "write a number, or 0.")
+    if expressions and "(" in text:  # Without a bracket, 1-2 is more likely a range or a date than arithmetic.
+        try:
+            notation.read_number(text)
+        except TooLarge:
+            raise
+        except BadInput:
+            pass
+        else:
+            return text
+    raise BadInput(f"{shorten(repr(text))} is not a finite number", "write 0.8, 4/5, 1e-7, log(2), true or false.")
+
+
+class Labels:
+    """The labels of one axis as a file names them. Two that would be confused are refused."""
+
+    def __init__(self) -> None:
+        self._by_text: dict[str, Label] = {}
+        self._by_spelling: dict[object, Label] = {}
+
+    def read(self, text: str) -> Label:
+        if text in self._by_text:
+            return self._by_text[text]
+        word = unicodedata.normalize("NFC", text.strip())
+        if not word:
+            raise BadInput("the label is missing", "name each row and each column.")
+        is_code = re.match(r"0[0-9]|.*/", word)  # 007 and 1/2 are names as they stand.
+        number = None if is_code else parse_rational(word)
+        label = word if number is None else plain_number(number)
+        known = self._by_spelling.setdefault(fold(word) if number is None else number, label)
+        if known != label:
+            raise BadInput(
+                f"the labels {shorten(repr(known))} and {shorten(repr(label))} differ only in letter case or spacing",
+                "spell them alike if they are one label, or make them clearly different.",
+            )
+        self._by_text[text] = label
+        return label
+
+    def new(self, text: str, where: str) -> Label:
+        """A label that has not been read before."""
+        try:
+            count, label = len(self._by_spelling), self.read(text)
+            if len(self._by_spelling) == count:
+                raise BadInput(f"the label {shorten(repr(text))} is duplicated", "keep one of them.")
+        except BadInput as error:
+            raise type(error)(f"{where}: {error.message}", error.hint) from None
+        return label

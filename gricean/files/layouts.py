@@ -1,0 +1,342 @@
+"""Works out which columns of a sheet are labels and which are values, and makes the setting that it holds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from math import isclose
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gricean.files.cells import TRUTH, Labels, Value, cell_value
+from gricean.files.reading import require_rows
+from gricean.files.sheets import MISSING, Sheet, is_numeral
+from gricean_spec import limits
+from gricean_spec.errors import BadInput, shorten
+from gricean_spec.nodes import Label
+from gricean_spec.spelling import fold
+from gricean_spec.tabulation import as_array
+
+
+def _with_plurals(words: str) -> frozenset[str]:
+    return frozenset(word + ending for word in words.split() for ending in ("", "s"))
+
+
+GAME_AXES = {"lexicon": ("utterance", "state"), "prior": ("state",), "costs": ("utterance",)}
+AXIS_WORDS = {
+    "utterance": _with_plurals("utterance utt word message signal expression sentence"),
+    "state": _with_plurals("state object obj world referent target situation"),
+}
+VALUE_WORDS = _with_plurals("value probability prob p weight freq count true truth truth_value prior cost")
+HEADINGS = VALUE_WORDS.union(*AXIS_WORDS.values())
+
+_LABEL_WORDS = _with_plurals("var1 var2 var3 level_0 level_1 variable name label key index").union(*AXIS_WORDS.values())
+_NOTE_WORDS = _with_plurals("note comment remark gloss description source")
+_TOTAL_WORDS = _with_plurals("total sum grand_total subtotal")
+_LARGE = 100_000  # cells, past which a lexicon is kept as an array
+
+
+def setting_from(sheet: Sheet, name: str) -> Any:
+    axes = GAME_AXES.get(name)
+    if axes is None and not sheet.rows and len(sheet.header) > 1:
+        return [_any_value(sheet, text) for text in sheet.header]
+    if len(sheet.header) == 1:
+        return _list(sheet, name)
+    sheet = require_rows(_with_header(sheet, name))
+    labels, values = _roles(sheet, name)
+    if axes is not None and len(axes) == 1:
+        return _one_axis(sheet, name, labels, values)
+    if axes is not None:
+        return _lexicon(sheet, labels, values)
+    if not labels and len(sheet) == 1:
+        return _across(sheet, values)
+    if len(labels) + len(values) == 1:
+        return sheet.convert((labels or values)[0], lambda text: _any_value(sheet, text))
+    if not labels:
+        labels, values = values[:1], values[1:]
+    if not values:
+        return _long(sheet, labels[:-1], labels[-1], sheet.convert(labels[-1], lambda text: _any_value(sheet, text)))
+    if len(values) > 1 and _says_value(sheet.header[values[-1]], name) and _repeats(sheet, labels):
+        labels, values = sorted(labels + values[:-1]), values[-1:]
+    return _long(sheet, labels, values[0]) if len(values) == 1 else _wide(sheet, labels, values)
+
+
+def _is_value(text: str) -> bool:
+    if is_numeral(text) or text.lower() in TRUTH:
+        return True
+    with suppress(BadInput):
+        return "(" in text and cell_value(text) is not None
+    return False
+
+
+def _any_value(sheet: Sheet, text: str) -> Value:
+    return cell_value(sheet.numeral(text)) if is_numeral(text) or not text else text
+
+
+def _says_value(title: str, name: str) -> bool:
+    return fold(title) in VALUE_WORDS or fold(title).removesuffix("s") == fold(name).removesuffix("s")
+
+
+def _repeats(sheet: Sheet, columns: Sequence[int]) -> bool:
+    return len({tuple(row[column] for column in columns) for row in sheet.rows}) < len(sheet)
+
+
+def _list(sheet: Sheet, name: str) -> list[Value]:
+    title = sheet.header[0]
+    if name == "lexicon":
+        raise BadInput(
+            f"{sheet.name} has one column", "a lexicon has a row for each utterance and a column for each state."
+        )
+    is_named = _says_value(title, name) or fold(title) in _LABEL_WORDS
+    if is_numeral(title):
+        sheet = sheet.with_header_as_row()
+    elif not is_named and not all(map(is_numeral, sheet.cells(0))):
+        hint = f"put a line with the word {name} above the items."
+        raise BadInput(f"{sheet.name}: {shorten(repr(title))} could be the header or the first item", hint)
+    if name in GAME_AXES:
+        axis = GAME_AXES[name][0]
+        raise BadInput(
+            f"{sheet.name} has one column, so no {axis} has a number", f"give the columns {axis} and {name}."
+        )
+    return require_rows(sheet).convert(0, lambda text: _any_value(sheet, text))
+
+
+def _with_header(sheet: Sheet, name: str) -> Sheet:
+    """A long table may come without a header. A wide one whose header could be a row of values is refused."""
+    *first, last = sheet.header
+    if not _is_value(last) or fold(last) in VALUE_WORDS or not first[0] or any(fold(t) in _LABEL_WORDS for t in first):
+        return sheet
+    if not any(map(_is_value, first)):
+        if not is_numeral(last) and "(" not in last:
+            return sheet  # a column that is named "yes" or "f"
+        if last != "0" or name in GAME_AXES:  # pandas heads a Series that has no name with 0.
+            return sheet.with_header_as_row()
+    elif (
+        len(GAME_AXES.get(name, ())) == 1
+        and all(map(is_numeral, sheet.header))
+        and (len(first) == 1) != (len(sheet) == 1)
+    ):
+        return sheet.with_header_as_row() if len(first) == 1 else sheet
+    elif not all(map(_is_value, sheet.header[1:])) or _heads_beyond_values(sheet):
+        return sheet
+    axis = GAME_AXES.get(name, ("label",))[0]
+    raise BadInput(
+        f"{sheet.name}, line {sheet.header_line} could be a header or a row of values",
+        f'start with a header that names the columns, with "{axis}" above the labels.',
+    )
+
+
+def _heads_beyond_values(sheet: Sheet) -> bool:
+    """Whether the header counts upwards in whole numbers that are no truth values, as 1, 2, 3 does."""
+    heads = sheet.header[1:]
+    if _is_value(sheet.header[0]) or len(heads) < 3 or not all(head.isdecimal() and len(head) < 20 for head in heads):
+        return False
+    numbers = list(map(int, heads))
+    return numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+
+
+def _roles(sheet: Sheet, name: str) -> tuple[list[int], list[int]]:
+    """The columns of labels and the columns of values. Notes and row numbers are in neither."""
+    labels, values = [], []
+    for column, title in enumerate(sheet.header):
+        top = [row[column] for row in sheet.rows[:50] if row[column].lower() not in MISSING]
+        is_text = 2 * sum(map(_is_value, set(top))) < len(set(top)) and not _says_value(title, name)
+        if fold(title) in _NOTE_WORDS and (is_text or not top) and len(sheet.header) > 2:
+            continue
+        is_label = is_text or not title or (fold(title) in _LABEL_WORDS and _names_an_axis(sheet, column))
+        (labels if is_label else values).append(column)
+    if not values and not sheet.header[-1] and all(map(_is_value, sheet.cells(labels[-1])[:1])):
+        values.append(labels.pop())
+    if labels and sheet.is_row_numbers(labels[0]) and any(sheet.header):
+        rest = labels[1:]
+        if (
+            rest
+            and (any(sheet.header[column] for column in rest) or not _repeats(sheet, rest))
+            and sheet.header[rest[0]]
+        ):
+            labels = rest
+        elif (
+            not rest
+            and (len(sheet) == 1 or (name not in GAME_AXES and fold(sheet.header[1]) == "x"))
+            and name != "lexicon"
+        ):
+            labels = []
+    return labels, values
+
+
+def _names_an_axis(sheet: Sheet, column: int) -> bool:
+    """In a wide table a state may itself be called "target" or "object"."""
+    return len(sheet.header) <= 4 or column == 0 or fold(sheet.header[column]) in ("utterance", "state")
+
+
+def _axis_named(sheet: Sheet, columns: Sequence[int], axis: str) -> int | None:
+    found = [column for column in columns if fold(sheet.header[column]) in AXIS_WORDS[axis]]
+    exact = [column for column in found if fold(sheet.header[column]) == axis]
+    if len(exact or found) > 1:
+        titles = " and ".join(sheet.header[column] for column in (exact or found)[:2])
+        raise BadInput(f"{sheet.name}: the columns {titles} could both be the {axis}", f'name just one "{axis}".')
+    return next(iter(exact or found), None)
+
+
+def _value_column(sheet: Sheet, values: Sequence[int], name: str) -> int:
+    own = [column for column in values if fold(sheet.header[column]).removesuffix("s") == name.removesuffix("s")]
+    found = own or [column for column in values if _says_value(sheet.header[column], name)] or values
+    if len(found) != 1:
+        titles = shorten(", ".join(sheet.header[column] for column in found))
+        problem = f"several columns of numbers ({titles})" if found else "no column of numbers"
+        raise BadInput(f"{sheet.name} has {problem}", f'name the one that you mean "{name}".')
+    return found[0]
+
+
+def _one_axis(sheet: Sheet, name: str, labels: list[int], values: list[int]) -> Any:
+    """A prior or costs: a column of labels and one of numbers, or the labels across and one row of numbers."""
+    (axis,) = GAME_AXES[name]
+    column = _axis_named(sheet, labels, axis)
+    if column is None and len(sheet) == 1 and len(values) > 1:
+        return _across(sheet, values)
+    if column is None and not labels and len(values) == 2:
+        labels = [column for column in values if not _says_value(sheet.header[column], name)][:1]
+        values = [column for column in values if column not in labels]
+    if column is None and len(labels) != 1:
+        raise BadInput(f"{sheet.name} has no column {axis}", f"give the columns {axis} and {name}.")
+    column = labels[0] if column is None else column
+    other = "costs" if name == "prior" else "prior"
+    value = _value_column(sheet, values or [i for i in labels if i != column], name)
+    if fold(sheet.header[value]).removesuffix("s") == other.removesuffix("s"):
+        raise BadInput(f"{sheet.name} holds the {other}, and is given as the {name}", f'name its numbers "{name}".')
+    return _long(sheet, [column], value)
+
+
+def _lexicon(sheet: Sheet, labels: list[int], values: list[int]) -> Any:
+    utterance, state = (_axis_named(sheet, labels, axis) for axis in GAME_AXES["lexicon"])
+    if not labels:
+        hint = 'put the utterances in a first column, headed "utterance".'
+        raise BadInput(f"{sheet.name} has no column of utterances", hint)
+    if len(labels) == 1 and state is not None:
+        raise BadInput(
+            f"the lexicon in {sheet.name} looks transposed: its rows are headed {sheet.header[state]}",
+            'give it a row for each utterance and a column for each state, with "utterance" in the corner.',
+        )
+    if len(labels) == 1 and len(values) == 2 and _says_value(sheet.header[values[1]], "lexicon"):
+        labels, values = [*labels, values[0]], values[1:]
+    is_long = len(labels) > 1 and (len(values) < 2 or None not in (utterance, state))
+    if not is_long:
+        utterance = labels[0] if utterance is None else utterance
+        return _wide(sheet, [utterance], sorted({*labels, *values} - {utterance}), is_lexicon=True)
+    others = [column for column in labels if column not in (utterance, state)]
+    if utterance is None or state is None:
+        if len(labels) > 2:
+            raise BadInput(f"{sheet.name} has over two columns of text", 'name two of them "utterance" and "state".')
+        utterance = others.pop(0) if utterance is None else utterance
+        state = others.pop(0) if state is None else state
+    if values or others:
+        return _long(sheet, [utterance, state], _value_column(sheet, values or others, "lexicon"))
+    return _long(sheet, [utterance, state], state, [1] * len(sheet))  # a list of the pairs that are true
+
+
+def _label_reader(sheet: Sheet) -> Any:
+    labels = Labels()
+    return labels.read if sheet.separator == "," else lambda text: labels.read(sheet.numeral(text))
+
+
+def _heads(sheet: Sheet, columns: Sequence[int]) -> list[Label]:
+    labels = Labels()
+    titles = [sheet.header[i] if sheet.separator == "," else sheet.numeral(sheet.header[i]) for i in columns]
+    return [labels.new(title, sheet.place(None, column)) for title, column in zip(titles, columns, strict=True)]
+
+
+def _across(sheet: Sheet, columns: Sequence[int]) -> dict[Label, Value]:
+    cells = [sheet.convert(column, lambda text: cell_value(sheet.numeral(text)))[0] for column in columns]
+    heads = _heads(sheet, columns)
+    _refuse_total(sheet.place(None, columns[-1]), heads[-1], [cells])
+    return dict(zip(heads, cells, strict=True))
+
+
+def _long(sheet: Sheet, labels: Sequence[int], value: int, cells: Sequence[Any] | None = None) -> dict[Label, Any]:
+    if cells is None:
+        cells = sheet.convert(value, lambda text: cell_value(sheet.numeral(text)))
+        _refuse_total(sheet.place(len(sheet) - 1), sheet.rows[-1][labels[0]], [cells])
+    return _nested(sheet, labels, cells)
+
+
+def _nested(sheet: Sheet, labels: Sequence[int], cells: Sequence[Any]) -> dict[Label, Any]:
+    limits.require(len(labels), limits.NESTING, f"columns of labels in {sheet.name}", "remove the columns of notes.")
+    keys = list(zip(*(sheet.convert(column, _label_reader(sheet)) for column in labels), strict=True))
+    nested: dict[Label, Any] = {}
+    for row, (key, cell) in enumerate(zip(keys, cells, strict=True)):
+        level = nested
+        for label in key[:-1]:
+            level = level.setdefault(label, {})
+        if key[-1] in level:
+            first = f"{sheet.unit} {sheet.lines[keys.index(key)]}"
+            hint = "keep one of them. A long table has a column for each axis, such as utterance and state, and one for the value."
+            raise BadInput(f"{sheet.place(row)}: {shorten(', '.join(map(str, key)))} is duplicated from {first}", hint)
+        level[key[-1]] = cell
+    return nested
+
+
+def _wide(sheet: Sheet, labels: Sequence[int], columns: Sequence[int], is_lexicon: bool = False) -> Mapping[Label, Any]:
+    heads = _heads(sheet, columns)
+    start, stop = columns[0], columns[-1] + 1
+    texts = [row[start:stop] if stop - start == len(columns) else [row[i] for i in columns] for row in sheet.rows]
+    values = _distinct_values(sheet, texts, columns, is_lexicon)
+    cells = [list(map(values.__getitem__, row)) for row in texts]
+    _refuse_total(sheet.place(len(sheet) - 1), sheet.rows[-1][labels[0]], zip(*cells, strict=True))
+    _refuse_total(sheet.place(None, columns[-1]), heads[-1], cells)
+    if is_lexicon and len(cells) * len(heads) > _LARGE:
+        array = np.array(cells, dtype=as_array(list(values.values())).dtype)
+        return Grid(list(_nested(sheet, labels, cells)), heads, array)
+    return _nested(sheet, labels, [dict(zip(heads, row, strict=True)) for row in cells])
+
+
+def _distinct_values(
+    sheet: Sheet, texts: Sequence[Sequence[str]], columns: Sequence[int], is_lexicon: bool
+) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    faults: dict[str, BadInput] = {}
+    for text in set(chain.from_iterable(texts)):
+        try:
+            values[text] = cell_value(sheet.numeral(text))
+        except BadInput as error:
+            faults[text] = error
+    # A lexicon may leave its false cells empty. Beside written zeros, an empty cell is more likely a slip.
+    if is_lexicon and values and 0 not in values.values():
+        values |= {text: 0 for text in faults if text.lower() in MISSING}
+    if unread := faults.keys() - values.keys():
+        row, i, text = next((r, i, t) for r, cells in enumerate(texts) for i, t in enumerate(cells) if t in unread)
+        raise type(faults[text])(f"{sheet.place(row, columns[i])}: {faults[text].message}", faults[text].hint)
+    return values
+
+
+def _refuse_total(place: str, label: Label, series: Any) -> None:
+    """`label` heads the last value of each of the series."""
+    if fold(str(label)) not in _TOTAL_WORDS:
+        return
+    for *parts, last in series:
+        with suppress(TypeError, OverflowError):
+            if last and isclose(sum(parts), last, rel_tol=0.01):
+                raise BadInput(f"{place}: {label} adds up the other cells", "remove the totals from the file.")
+
+
+class Grid(Mapping[Label, dict[Label, Any]]):
+    """A large lexicon: a mapping of mappings that also offers its array, as a DataFrame does."""
+
+    def __init__(self, index: list[Label], columns: list[Label], cells: NDArray[Any]) -> None:
+        self.index, self.columns, self._cells = index, columns, cells
+        self._row = {label: row for row, label in enumerate(index)}
+
+    def to_numpy(self) -> NDArray[Any]:
+        return self._cells
+
+    def __getitem__(self, label: Label) -> dict[Label, Any]:
+        return dict(zip(self.columns, self._cells[self._row[label]].tolist(), strict=True))
+
+    def __iter__(self) -> Iterator[Label]:
+        return iter(self.index)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __repr__(self) -> str:
+        return f"<{len(self.index)} × {len(self.columns)} lexicon>"
