@@ -1,1 +1,37 @@
-"""Rational Speech Act models."""
+"""Rational Speech Act models, written once: exact answers, fast floats, proofs, and a checker for other code."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Names are imported on first use, so that the command line and the pytest plugin start quickly.
+_EXPORTS = {
+    "gricean_spec": (
+        "Axis BadInput Finding GriceanError Instance Model Parameter Study Table Undecided Variant "
+        "beta binomial exp hypergeometric load log normal normalize pool shipped_models softmax table"
+    ),
+    "gricean.api": "compile evaluate exact",
+    "gricean.proving": "Proved Refuted Region Unknown decide_findings prove region verify",
+    "gricean.checking": "check vectors",
+    "gricean.fitting": "fit log_likelihood",
+    "gricean.plots": "plot",
+    "gricean.display": "latex",
+    "gricean.reporting": "report",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+__all__ = sorted(_HOMES)
+
+if TYPE_CHECKING:
+    from gricean_spec import *  # noqa: F403
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("gricean")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gricean' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,6 +1,6 @@
 """The table language, the notation, and the shipped models with their findings. Computes no posterior."""
 
-from gricean_spec.declarations import Finding, Model, Variant
+from gricean_spec.declarations import Finding, Model, Study, Variant
 from gricean_spec.distributions import beta, binomial, hypergeometric, normal, pool
 from gricean_spec.errors import BadInput, GriceanError, Undecided
 from gricean_spec.loading import shipped_models
@@ -16,6 +16,7 @@ __all__ = [
     "Instance",
     "Model",
     "Parameter",
+    "Study",
     "Table",
     "Undecided",
     "Variant",

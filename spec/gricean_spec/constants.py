@@ -19,9 +19,9 @@ def align(cells: NDArray[Any], axes: Axes, to: Axes) -> NDArray[Any]:
     return cells.reshape([len(axis) if axis in axes else 1 for axis in to])
 
 
-def rational_cells(root: Node, what: str) -> NDArray[np.object_]:
+def rational_cells(root: Node, what: str) -> NDArray[Any]:
     """The cells, as fractions, of a table that is made from constants by + − × and ÷."""
-    cells: dict[Node, NDArray[np.object_]] = {}
+    cells: dict[Node, NDArray[Any]] = {}
     for node in walk(root):
         limits.require(node.size, limits.CALLED_CELLS, f"cells in {what}", "use fewer labels.")
         inputs = [cells[operand] for operand in node.operands]
@@ -54,8 +54,13 @@ def approximate(root: Node) -> Fraction | None:
     if (exact := graph.rational_of(root)) is not None:
         return exact
     values: dict[Node, Decimal] = {}
-    traps = [decimal.InvalidOperation, decimal.Overflow, decimal.Underflow, decimal.DivisionByZero]
-    with decimal.localcontext(prec=_PRECISION, Emax=limits.NUMBER_DIGITS, Emin=-limits.NUMBER_DIGITS, traps=traps):
+    context = decimal.Context(
+        prec=_PRECISION,
+        Emax=limits.NUMBER_DIGITS,
+        Emin=-limits.NUMBER_DIGITS,
+        traps=[decimal.InvalidOperation, decimal.Overflow, decimal.Underflow, decimal.DivisionByZero],
+    )
+    with decimal.localcontext(context):
         try:
             for node in walk(root):
                 values[node] = _decimal(node, [values[operand] for operand in node.operands])

@@ -38,6 +38,24 @@ class Variant:
     says: str = ""
 
 
+@dataclass(frozen=True)
+class Study:
+    """People's answers to a query, for the report to fit. `data` is a DataFrame, or a path from the model's file.
+
+    `sweep` lists the models to compare, and `prior` is a query and its data, whose posterior is this study's prior.
+    """
+
+    name: str
+    query: str
+    data: Any
+    where: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    sweep: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    prior: tuple[str, Any] | None = None
+    says: str = ""
+    credit: str = ""
+
+
 class Model:
     """Named tables, with findings about them.
 
@@ -51,11 +69,13 @@ class Model:
         findings: Iterable[Finding] = (),
         generators: Mapping[str, Sequence[Any] | Callable[..., Any]] | None = None,
         variants: Iterable[Variant] = (),
+        studies: Iterable[Study] = (),
     ) -> None:
         if not isinstance(tables, Mapping) or not tables:
             raise BadInput("a model needs named tables", 'write Model(tables={"L0": L0, …}).')
         self.tables = {name: as_table(t) for name, t in tables.items()}
         self.findings, self.generators, self.variants = tuple(findings), dict(generators or {}), tuple(variants)
+        self.studies = tuple(studies)
         for name in self.tables:
             check_name(name, "a table")
         if not all(isinstance(finding, Finding) for finding in self.findings):

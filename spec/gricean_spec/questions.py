@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from gricean_spec.nodes import Axes, Node, Variable
+from gricean_spec.nodes import Axes, Label, Node, Variable
 
 Relation: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
 
@@ -50,6 +50,8 @@ class Query:
     outcomes: Axes  # the last of `axes`
     is_probability: bool  # cells of a distribution, and not a mean, a utility or other arithmetic
     free: tuple[Variable, ...]  # in the model's order, whether or not the graph uses them
+    fixed: tuple[tuple[str, Label], ...] = ()  # the labels that the query selected, by axis name
+    table: str | None = None  # the model's table, if the result is whole rows of it or of a marginal
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,20 @@ Number: TypeAlias = int | float | Fraction | Decimal
 Operand: TypeAlias = "Table | Number"
 Over: TypeAlias = "Axis | str | Iterable[Axis | str]"
 
-RESERVED = ("model", "query", "claim", "free", "where", "over", "settings", "probability", "value", "exact")
+RESERVED = (
+    "model",
+    "query",
+    "claim",
+    "free",
+    "where",
+    "over",
+    "settings",
+    "probability",
+    "value",
+    "exact",
+    "digits",
+    "threads",
+)
 
 # The parameters made while a model function runs: each is a setting, even if no table uses it.
 created: ContextVar[list[Variable] | None] = ContextVar("created", default=None)

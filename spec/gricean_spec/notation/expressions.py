@@ -153,12 +153,14 @@ class Reader:
             if "right" in parts:
                 hint = f"select from it without a bar, as in {name}({', '.join(f'{a.name}=…' for a in order)})."
                 raise BadInput(f"{name} is not a distribution, so it has no conditions", hint)
-            return choose_rows(node, order, left)
+            return replace(choose_rows(node, order, left), table=None if "overrides" in parts else name)
         conditions, outcomes = ([a for a in order if (a in table.outcomes) == side] for side in (False, True))
         if misplaced := [axis.name for axis in left if axis in conditions]:
             signature = " | ".join(", ".join(axis.name for axis in group) for group in (outcomes, conditions))
             raise BadInput(f"{misplaced[0]} is a condition of {name}", f"put it after the bar: {name}({signature}).")
-        return probability(node, conditions, outcomes, left, right)
+        term = probability(node, conditions, outcomes, left, right)
+        is_plain = term.is_distribution and "overrides" not in parts and right.keys().isdisjoint(outcomes)
+        return replace(term, table=name if is_plain else None)
 
     def _override(self, syntax: Syntax | None) -> Scope:
         assert self.scope is not None
@@ -287,4 +289,6 @@ def read_query(text: str, scope: Scope) -> Query:
         syntax = replace(syntax, kind="term", parts=(syntax, Syntax("left", "")))
     term = reader.term(syntax)
     axes = (*term.conditions, *term.outcomes)
-    return Query(text, scope.fix(term.node), axes, term.outcomes, term.is_probability, scope.free)
+    fixed = tuple((axis.name, axis.labels[position]) for axis, position in term.fixed.items())
+    node = scope.fix(term.node)
+    return Query(text.strip(), node, axes, term.outcomes, term.is_probability, scope.free, fixed, term.table)

@@ -19,6 +19,7 @@ class Term:
     is_distribution: bool = False  # its outcomes sum to 1
     fixed: Mapping[Dimension, int] = field(default_factory=dict)  # the axes that were selected
     summed: Axes = ()
+    table: str | None = None
 
 
 def combined(node: Node, terms: Iterable[Term]) -> Term:

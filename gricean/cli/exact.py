@@ -1,0 +1,73 @@
+"""`gricean exact`."""
+
+from collections.abc import Iterator
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from gricean.cli import options
+from gricean.cli.results import deliver, shown_digits
+from gricean.output import Format, note, progress
+from gricean.output.cells import Block
+from gricean_spec.nodes import variables
+
+
+def command(
+    model: options.ModelArgument,
+    query: options.QueryArgument,
+    set_: options.Set = None,
+    free: options.Free = None,
+    where: options.Where = None,
+    sweep: options.Sweep = None,
+    format: options.FormatOption = Format.table,
+    digits: options.Digits = None,
+    plot: options.Plot = None,
+) -> None:
+    """Answer a query exactly: as fractions, closed forms, or formulas in free parameters.
+
+    Every digit of a decimal is certain. Where a closed form is too large to write, the digits still come.
+
+    Example: gricean exact apples-joint 'L1(state | utterance=some)' --free base_rate
+    """
+    from gricean_oracle import FormulaTooLarge, exact_values
+
+    settings = options.read_settings(set_)
+    sweeps = options.read_sweeps(sweep, settings)
+    places, refused = shown_digits(format, digits), 0
+
+    def written(value: Any) -> str | None:
+        nonlocal refused
+        try:
+            return None if not value.defined else _latex(value) if format is Format.latex else value.text()
+        except FormulaTooLarge:
+            if not value.is_constant:
+                raise
+            refused += 1
+            return None
+
+    def blocks() -> Iterator[Block]:
+        instance = None
+        for point in progress(options.each_setting(sweeps), prod(map(len, sweeps.values()))):
+            instance = instance.with_settings(**point) if instance else options.model_for(model, settings, point)
+            question = instance.query(query, instance.freed(options.read_free(free), where, [*settings, *sweeps]))
+            values = exact_values(question).reshape(1, -1)
+            floats = decimals = None
+            if not variables(question.node):
+                floats = np.array([[value.double() for value in values.flat]])
+                decimals = np.frompyfunc(lambda value: value.decimal(places), 1, 1)(values) if places else None
+            current = instance.settings
+            points = {name: [current[name]] for name in point}
+            yield Block(instance, question, points, floats, decimals, np.frompyfunc(written, 1, 1)(values))
+
+    deliver(blocks(), sweeps, format, digits, plot)
+    if refused:
+        note(
+            f"The closed form of {refused:,} of the cells is too large to write. The digits are certain; --digits gives more."
+        )
+
+
+def _latex(value: Any) -> str:
+    from gricean.display import latex
+
+    return latex(value.sympy())
