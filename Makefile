@@ -1,0 +1,28 @@
+# Each target makes .venv on first use, and needs only Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+READY := .venv/.installed
+
+.PHONY: demo test lint
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: $(READY)
+	$(BIN)/gricean exact apples-joint 'L1(state | utterance=some)'
+	$(BIN)/gricean exact apples-joint 'L1(state | utterance=some)' --free base_rate
+	$(BIN)/gricean check apples-joint --results tests/data/reference/apples-joint.json
+	$(BIN)/gricean check apples-knowledge --results tests/data/reference/apples-knowledge.json
+	$(BIN)/gricean check qing-franke --results tests/data/reference/qing-franke.json
+	$(BIN)/gricean prove
+
+test: $(READY)
+	$(BIN)/python -m pytest -q -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
