@@ -268,7 +268,7 @@ FINDINGS = [
         "S1(utterance=all | access=3, observed=3) == 1",
         settings=THREE,
         holds=False,
-        says='The write-up has the speaker pick the best word; one who sees three red apples says "some" 34% of the time.',
+        says='The write-up has the speaker pick the best word; seeing three red apples, they say "some" 34% of the time.',
     ),
     Finding(
         "speaker_prefers_the_best_word",

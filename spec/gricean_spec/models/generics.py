@@ -5,7 +5,7 @@ language understanding*, chapter 7. A share `mix` of kinds can have the property
 the others it is nearly absent. The chapter's cost of 1 for every utterance cancels.
 """
 
-from gricean_spec import Axis, Finding, Model, Parameter, beta, log, normalize, softmax, table
+from gricean_spec import Axis, Finding, Model, Parameter, beta, log, normalize, softmax
 
 
 def model() -> Model:
@@ -17,7 +17,7 @@ def model() -> Model:
     mean = Parameter("mean", default=0.01, within="(0, 1)")
     concentration = Parameter("concentration", default=5, within="(0, inf)")
 
-    true = table(lambda u, x, t: u == "silence" or x > t, utterance, prevalence, threshold)
+    true = (utterance == "generic") * (prevalence > threshold) + (utterance == "silence")
 
     present = beta(prevalence, mean * concentration, (1 - mean) * concentration)
     absent = beta(prevalence, 1, 99)  # mean 0.01, concentration 100

@@ -17,7 +17,7 @@ def model(item: Literal["book", "watch", "sweater"] = "book") -> Model:
     cost = Parameter("cost", default=1, within="[0, inf)")
 
     weight = table(WEIGHTS[item], price)
-    true = table(lambda u, p, t: u == "silence" or p >= t, utterance, price, threshold)
+    true = (utterance == "expensive") * (price >= threshold) + (utterance == "silence")
 
     prior = normalize(weight, over=price)
     L0 = normalize(prior * true, over=price)
