@@ -12,7 +12,7 @@ __all__ = ["Balls", "Point", "Refinement", "ball_power", "to_fmpq", "to_fraction
 
 Point: TypeAlias = Mapping[str, Fraction | fmpq | arb]
 
-PRECISIONS = (128, 512, 2048, 8192, 32768, 131072)  # in bits
+PRECISIONS = (128, 512, 2048, 8192, 32768, 65536, 131072)  # in bits
 
 
 def ball_power(base: arb, exponent: int) -> arb:

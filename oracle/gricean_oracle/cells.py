@@ -41,7 +41,7 @@ class Cell:
         self.kind, self.operands, self.value = kind, operands, value
         self.sign, self.constant, self.small = sign, constant, small
         self.serial = next(_serials)
-        self.share: tuple[Cell, Cell] | None = None  # the weight and the total, of a number that was normalised
+        self.share: tuple[Cell, Cell] | None = None  # its weight and total, if normalised and below 1
 
     @property
     def finite(self) -> bool:
@@ -295,14 +295,17 @@ class Graph:
             return ZERO
         if cell.kind == "exp":
             return cell.operands[0]
-        if cell.share:
+        if cell.small and cell.share and cell.share[1].small and cell.share[1] is not ONE:
             # As log w − log Z, the weights cancel between the utterances of a speaker who maximises an expected log.
-            return self.subtract(*map(self._plain_log, cell.share))
-        return self._plain_log(cell)
+            log = self.subtract(*map(self._plain_log, cell.share))
+        else:
+            log = self._plain_log(cell)
+        if cell.share:
+            log.sign = -1
+        return log
 
     def _plain_log(self, cell: Cell) -> Cell:
         if cell is ONE:
             return ZERO
-        return self._make(
-            "log", (self._shared(cell),), None, sign_of(cell.value - 1) if cell.kind == "number" else None
-        )
+        sign = sign_of(cell.value - 1) if cell.kind == "number" else None
+        return self._make("log", (self._shared(cell),), None, sign)

@@ -38,6 +38,11 @@ def factor(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
     if len(polynomial) <= 400 and polynomial.total_degree() <= 160 and bits_of(polynomial) <= 40_000:
         constant, factors = polynomial.factor()
         return constant, [(part, int(times)) for part, times in factors]
+    return take_out_content(polynomial)
+
+
+def take_out_content(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """Like `factor`, but takes out only a constant and a monomial."""
     monomial = polynomial.term_content()
     constant = reduce(fmpq.gcd, polynomial.coeffs(), fmpq(0))
     constant = constant if polynomial.leading_coefficient() > 0 else -constant
@@ -68,7 +73,7 @@ class NormalForms:
     def _each(self, cells: Sequence[Cell]) -> list[Quotient]:
         while True:
             splits = self._basis.splits
-            forms = [self._find(cell) or refuse() for cell in cells]
+            forms = [self._without_whole_powers(self._find(cell) or refuse()) for cell in cells]
             if splits == self._basis.splits or self._restarts == _RESTARTS:
                 return forms
             self._restarts += 1
@@ -88,7 +93,7 @@ class NormalForms:
                     if forms[operand] is None:
                         refuse()
                 else:
-                    forms[cell] = self._without_whole_powers(self._form(cell))
+                    forms[cell] = self._form(cell)
                     path.pop()
         except FormulaTooLarge:
             forms.update((cell, None) for cell, _ in path)
@@ -112,9 +117,9 @@ class NormalForms:
             case "power":
                 return operands[0] ** int(cell.value)
             case "exp":
-                return self.exp(operands[0])
+                return self.exp(self._without_whole_powers(operands[0]))
             case "log":
-                return self.log(operands[0])
+                return self.log(self._without_whole_powers(operands[0]))
         raise ValueError(f"{cell!r} has no normal form")
 
     def number(self, value: fmpq | fmpz | int) -> Quotient:
@@ -126,6 +131,14 @@ class NormalForms:
             powers = (graph.power(g.cell, int(k)) for g, k in zip(generators, degrees, strict=True) if k)
             terms.append((coefficient, reduce(graph.multiply, powers, ONE)))
         return graph.combine(terms)
+
+    def is_negative(self, polynomial: fmpq_mpoly, generators: Generators) -> bool:
+        """At the sample point."""
+        signs = {coefficient.p > 0 for coefficient in polynomial.coeffs()}
+        if len(signs) == 1 and all(generator.cell.sign == 1 for generator in generators):
+            return not signs.pop()
+        cell = self.cell_of(polynomial, generators)
+        return (cell.sign or next(filter(None, map(ball_sign, self._balls(cell))), None) or refuse()) < 0
 
     def log(self, form: Quotient) -> Quotient:
         """The log of a positive quotient. Neither of its polynomials can vanish, so each factor keeps one sign."""
@@ -143,9 +156,9 @@ class NormalForms:
         if (generator := form.lone_generator) and generator.kind == "exp":
             return generator.argument
         if (key := form.key()) not in self._generators:
+            if self.is_negative(form.numerator, form.generators):
+                form = -form
             cell = self.cell_of(form.numerator, form.generators)
-            if (cell.sign or next(filter(None, map(ball_sign, self._balls(cell))), None) or refuse()) < 0:
-                form, cell = -form, self.graph.negate(cell)
             self._generators[key] = Generator("log", self.graph.log(cell), form)
         return Quotient.of(self._generators[key], self.budget)
 
@@ -157,7 +170,9 @@ class NormalForms:
             if (key := monic.key()) not in self._exponents:
                 above, below = (self.cell_of(p, monic.generators) for p in (monic.numerator, monic.denominator))
                 self._exponents[key] = Exponent(monic, self.graph.divide(above, below), self.graph)
-            power = self._without_whole_powers(Quotient.of(self._exponents[key].generator(abs(unit)), self.budget))
+            power = Quotient.of(self._exponents[key].generator(abs(unit)), self.budget)
+            if unit.q == 1:
+                power = self._without_whole_powers(power)
             product = product * power if unit > 0 else product / power
         return product
 
@@ -176,7 +191,7 @@ class NormalForms:
         return [form.like(context.from_dict(terms)) for terms in parts.values()]
 
     def _without_whole_powers(self, form: Quotient) -> Quotient:
-        """Uses the one known relation between generators: (b^(p/q))^q = b^p."""
+        """Uses the one known relation between generators, (b^(p/q))^q = b^p: late, as it hides common factors."""
         for generator in form.generators:
             if generator.exponent and generator in form.generators and (base := generator.exponent.base):
                 i, period = form.generators.index(generator), generator.unit.q

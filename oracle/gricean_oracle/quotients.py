@@ -39,6 +39,7 @@ class Budget:
     bits: int = 330_000
     degree: int = 4096
     generators: int = 128
+    nesting: int = 32  # of logs and exponentials
     products: int = 300_000  # pairs of terms in one multiplication
     small_bits: int = 20_000
     large_bits: int = 100_000_000
@@ -67,6 +68,12 @@ class Generator:
     exponent: "Exponent | None" = None  # an exponential's argument is unit · exponent
     unit: fmpq = field(default_factory=lambda: fmpq(1))
     serial: int = field(default_factory=lambda: next(_serials))
+
+    def __post_init__(self) -> None:
+        inner = self.argument.generators if self.argument else ()
+        self.nesting: int = 1 + max((generator.nesting for generator in inner), default=0)
+        if inner and self.nesting > self.argument.budget.nesting:
+            refuse()
 
     def __repr__(self) -> str:
         return self.name or f"{self.kind}({self.argument!r})"

@@ -64,6 +64,7 @@ class Rules:
         self.balls = Refinement(self.sample)
         self.forms = NormalForms(self.graph, self.sample)
         self.conditions: list[Condition] = []
+        self.conditions_of_undefined: list[Condition] = []  # These matter only to call a cell undefined throughout.
         self.node: Node | None = None  # the table being built
         self._listed: set[tuple[Cell, Relation]] = set()
         self._sample_signs: dict[Cell, int] = {}
@@ -83,7 +84,7 @@ class Rules:
             if sign := ball_sign(ball):
                 return sign
             # No ball can show that a number is 0. Only algebra can.
-            if attempt == 0 and self.rational(cell) == 0:
+            if attempt == 1 and self.rational(cell) == 0:
                 return 0
         raise Undecided(
             "cannot tell whether a number is exactly 0",
@@ -136,15 +137,24 @@ class Rules:
         if a is UNDEFINED:
             return UNDEFINED
         if b.sign is None:
-            return UNDEFINED if self.sign(a, "a factor of an undefined cell", "!=") else ZERO
+            if not self.constant_sign(a):
+                return ZERO
+            if a.sign is None:
+                self.conditions_of_undefined.append(Condition(a, "!=", "a factor of an undefined cell", self.node))
+            return UNDEFINED
         return _BY_SIGN.get(b.sign * self.sign(a, "a factor of an infinite cell"), ZERO)
 
     def dot(self, left: Sequence[Cell], right: Sequence[Cell]) -> Cell:
         """Σ a · b, without a cell for each product with a number."""
         pairs = zip(left, right, strict=True)
         if not (NOT_FINITE.isdisjoint(left) and NOT_FINITE.isdisjoint(right)):
-            distinct = dict.fromkeys((a, b) for a, b in pairs if a in NOT_FINITE or b in NOT_FINITE)
-            if (special := self.add(*(self.multiply(a, b) for a, b in distinct))) is not ZERO:
+            # A product with an infinite or undefined cell turns on nothing but the other factor's sign.
+            kinds = {(a.sign or a, b): (a, b) for a, b in pairs if b in NOT_FINITE}
+            if not NOT_FINITE.isdisjoint(left):
+                kinds |= {(b.sign or b, a): (b, a) for a, b in zip(left, right, strict=True) if a in NOT_FINITE}
+            if (1, UNDEFINED) in kinds or (-1, UNDEFINED) in kinds:
+                return UNDEFINED
+            if (special := self.add(*(self.multiply(a, b) for a, b in kinds.values()))) is not ZERO:
                 return special
             pairs = zip(*([x if x.finite else ZERO for x in side] for side in (left, right)), strict=True)
         multiply = self.graph.multiply
@@ -214,9 +224,9 @@ class Rules:
             return [{"undefined": UNDEFINED, "zero": ZERO, "uniform": uniform}[empty]] * len(weights)
         divide = self.graph.divide
         shares = [weight if weight is ZERO else divide(weight, total) for weight in weights]
-        if total.small and total is not ONE:
+        if sum(weight.sign == 1 for weight in present) > 1:
             for weight, share in zip(weights, shares, strict=True):
-                if share.small and share is not ZERO and share is not ONE:
+                if weight is not ZERO:
                     share.share = weight, total
         return shares
 

@@ -1,0 +1,177 @@
+"""Turns a normal form into a formula that reads well: factored where that is shorter, with its primes put back."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from functools import reduce
+from math import prod
+
+from flint import fmpq, fmpq_mpoly, fmpz
+
+from gricean_oracle.expressions import Call, Expression, Name, Power, Product, Total
+from gricean_oracle.forms import NormalForms, factor, take_out_content
+from gricean_oracle.quotients import Exponent, Generator, Monomial, Quotient, collect, refuse, total
+
+Powers = Mapping[Generator | Exponent, fmpq]
+
+_RECOMBINED_BITS = 256  # how much longer one base may be than the primes that it replaces
+
+
+def _powers(monomial: Monomial) -> dict[Generator | Exponent, fmpq]:
+    return {base: fmpq(p, q) for base, p, q in monomial}
+
+
+def _integer_of_log(generator: Generator | Exponent) -> fmpz | None:
+    if isinstance(generator, Generator) and generator.kind == "log" and not generator.argument.generators:
+        return generator.argument.numerator.leading_coefficient().p
+    return None
+
+
+def _recombine(primes: list[tuple[fmpz, fmpq]]) -> list[tuple[fmpq, fmpq, list[tuple[fmpz, fmpq]]]]:
+    """Π prime^power as one base^unit, or prime by prime if that base would be long. Each with its own primes."""
+    unit = reduce(fmpq.gcd, (power for _, power in primes), fmpq(0))
+    if sum((abs(power / unit) - 4) * prime.bit_length() for prime, power in primes) > _RECOMBINED_BITS:
+        return [(fmpq(prime), power, [(prime, power)]) for prime, power in primes]
+    base = prod((fmpq(prime) ** int((power / unit).p) for prime, power in primes), start=fmpq(1))
+    return [(1 / base, -unit, primes) if base.p == 1 else (base, unit, primes)]
+
+
+def _raised(base: Expression, power: fmpq | int) -> Expression:
+    return base if power == 1 else Power(base, Product(fmpq(power)))
+
+
+class Formulas:
+    """Writes the forms of one graph. What cells have in common, such as a denominator, is written once."""
+
+    def __init__(self, forms: NormalForms) -> None:
+        self.forms = forms
+        self._generators: dict[Generator, Expression] = {}
+        self._polynomials: dict[Hashable, list[tuple[fmpq_mpoly, Product, Powers]]] = {}
+        self._monomials: dict[Hashable, Product] = {}
+
+    def __call__(self, form: Quotient) -> Product:
+        if (rational := form.rational) is not None:
+            return Product(rational)
+        (top, above), (bottom, below) = (self._polynomial(form, part) for part in (form.numerator, form.denominator))
+        shared = self._monomial({base: above.get(base, 0) - below.get(base, fmpq(0)) for base in {**above, **below}})
+        return Product(
+            top.coefficient / bottom.coefficient,
+            shared.above + top.above + bottom.below,
+            shared.below + bottom.above + top.below,
+        )
+
+    def _polynomial(self, form: Quotient, polynomial: fmpq_mpoly) -> tuple[Product, Powers]:
+        """A polynomial, as a product of sums and the monomial that divides it."""
+        lead = polynomial.leading_coefficient()
+        similar = self._polynomials.setdefault((form.generators, len(polynomial), polynomial.degrees()), [])
+        monic = polynomial / lead
+        known = next((entry for entry in similar[-32:] if entry[0] == monic), None)
+        if known is None:
+            plain, factored = take_out_content(monic), factor(monic)
+            choices = [self._factors(form, *way) for way in ([factored] if factored == plain else [factored, plain])]
+            factors_read_better = len(choices[0][0].text) <= 1.2 * len(choices[-1][0].text) + 4
+            similar.append(known := (monic, *choices[0 if factors_read_better else -1]))
+        _, product, powers = known
+        return Product(product.coefficient * lead, product.above, product.below), powers
+
+    def _factors(
+        self, form: Quotient, constant: fmpq, factors: Iterable[tuple[fmpq_mpoly, int]]
+    ) -> tuple[Product, Powers]:
+        sums: list[Expression] = []
+        powers: dict[Generator | Exponent, fmpq] = {}
+        for polynomial, times in factors:
+            if len(polynomial) == 1:
+                for base, power in _powers(*collect(polynomial, form.generators)).items():
+                    powers[base] = powers.get(base, 0) + power * times
+                continue
+            # 1 − p, and not −(p − 1): each sum is written the way round that is positive.
+            if self.forms.is_negative(polynomial, form.generators):
+                polynomial, constant = -polynomial, constant * (-1) ** times
+            terms = self._terms(form, polynomial)
+            if len(terms) == 1 and not terms[0].below:
+                constant *= terms[0].coefficient ** times
+                sums += [_raised(part, times) for part in terms[0].above]
+            else:
+                sums.append(_raised(Total(terms), times))
+        return Product(constant, sorted(sums, key=lambda part: len(part.text))), powers
+
+    def _terms(self, form: Quotient, polynomial: fmpq_mpoly) -> list[Product]:
+        """The terms of a sum, one for each exponential in it, and a positive one first."""
+        groups: dict[Hashable, dict[tuple[int, ...], fmpq]] = {}
+        exponentials = [i for i, generator in enumerate(form.generators) if generator.kind == "exp"]
+        for degrees, coefficient in polynomial.terms():
+            groups.setdefault(tuple(degrees[i] for i in exponentials), {})[degrees] = coefficient
+        if 1 < len(groups) < len(polynomial):
+            terms = [self(form.like(polynomial.context().from_dict(group))) for group in groups.values()]
+        else:
+            terms = self._plain_terms(collect(polynomial, form.generators))
+        if terms[0].coefficient < 0:
+            terms.reverse()
+        first = next((i for i, term in enumerate(terms) if term.coefficient > 0), 0)
+        return [terms.pop(first), *terms]
+
+    def _plain_terms(self, terms: Mapping[Monomial, fmpq]) -> list[Product]:
+        """One for each monomial, but with log 2 + log 3 as log 6."""
+        groups: dict[Hashable, tuple[Monomial, list[tuple[fmpz, fmpq]]]] = {}
+        for monomial, coefficient in terms.items():
+            logs = [entry for entry in monomial if _integer_of_log(entry[0])]
+            lone = _integer_of_log(logs[0][0]) if len(logs) == 1 and logs[0][1] == 1 else None
+            rest = tuple(entry for entry in monomial if not lone or entry is not logs[0])
+            groups.setdefault((rest, bool(lone)), (rest, []))[1].append((lone or fmpz(0), coefficient))
+        written = []
+        for rest, members in groups.values():
+            product = self._monomial(_powers(rest))
+            if not members[0][0]:
+                written.append(Product(members[0][1], product.above, product.below))
+                continue
+            for base, unit, _ in _recombine(members):
+                base, unit = (1 / base, -unit) if base < 1 else (base, unit)
+                written.append(Product(unit, [*product.above, Call("log", Product(base))], product.below))
+        return written
+
+    def _monomial(self, powers: Powers) -> Product:
+        key = tuple((base, power.p, power.q) for base, power in powers.items() if power)
+        if key not in self._monomials:
+            self._monomials[key] = self._write_monomial(_powers(key))
+        return self._monomials[key]
+
+    def _write_monomial(self, powers: Powers) -> Product:
+        numeric: list[tuple[Expression, bool]] = []  # each factor, and whether it stands above the line
+        others: list[tuple[Expression, bool]] = []
+        primes: dict[Hashable, tuple[Quotient, list[tuple[fmpz, fmpq]]]] = {}
+        exponents = []
+        for base, power in sorted(powers.items(), key=lambda entry: getattr(entry[0], "name", "") or "~"):
+            if isinstance(base, Generator):
+                others.append((_raised(self._generator(base), abs(power)), power > 0))
+            elif log := self._lone_log(base.form):
+                rest = base.form / Quotient.of(log, base.form.budget)
+                if prime := _integer_of_log(log):
+                    primes.setdefault(rest.key(), (rest, []))[1].append((prime, power))
+                else:
+                    others.append((Power(self(log.argument), self(rest.scaled(abs(power)))), power > 0))
+            else:
+                exponents.append(base.form.scaled(power))
+        for rest, members in primes.values():
+            for number, unit, own in _recombine(members):
+                if not rest.generators and abs(unit) * number.height_bits() > rest.budget.bits:
+                    refuse()
+                radicals = [] if rest.generators else [(prime, k if unit > 0 else -k) for prime, k in own]
+                numeric.append((Power(Product(number), self(rest.scaled(abs(unit))), radicals), unit > 0))
+        if polynomials := [form for form in exponents if form.denominator.is_one()]:
+            others.append((Call("exp", self(total(polynomials))), True))
+        others += [(Call("exp", self(form)), True) for form in exponents if not form.denominator.is_one()]
+        factors = numeric + others
+        return Product(fmpq(1), [f for f, up in factors if up], [f for f, up in factors if not up])
+
+    @staticmethod
+    def _lone_log(exponent: Quotient) -> Generator | None:
+        """log b, when the exponent is x · log b, so that its exponential is b**x."""
+        logs = [
+            (g, k) for g, k in zip(exponent.generators, exponent.numerator.degrees(), strict=True) if g.kind == "log"
+        ]
+        plain = len(exponent.numerator) == 1 and exponent.denominator.is_one()
+        return logs[0][0] if plain and len(logs) == 1 and logs[0][1] == 1 else None
+
+    def _generator(self, generator: Generator) -> Expression:
+        if generator not in self._generators:
+            is_name = generator.kind == "variable"
+            self._generators[generator] = Name(generator.name) if is_name else Call("log", self(generator.argument))
+        return self._generators[generator]
