@@ -208,6 +208,8 @@ class Writer:
     def _arithmetic(self, kind: str, parts: list[Written], operands: Sequence[Table]) -> Written:
         style = self.style
         match kind, parts:
+            case "add", [_, right] if operands[0].form.options.get("value") == 0:  # how Python's sum() starts
+                return right
             case "add" | "subtract", [left, right]:
                 sign = style.sign("+" if kind == "add" else "−")
                 return Written(style.row(left.text, sign, self._tight(right, Binding.OPEN).text), Binding.SUM)
