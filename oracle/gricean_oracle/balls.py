@@ -44,7 +44,7 @@ class Balls:
     def _ball(self, cell: Cell, operands: list[arb]) -> arb:
         match cell.kind:
             case "sum":
-                total = operands[0] * cell.value[0]
+                total: arb = operands[0] * cell.value[0]
                 for i in range(1, len(operands)):
                     total += operands[i] * cell.value[i]
                 return total

@@ -45,6 +45,7 @@ class Formulas:
         self.forms = forms
         self._generators: dict[Generator, Expression] = {}
         self._polynomials: dict[Hashable, list[tuple[fmpq_mpoly, Product, Powers]]] = {}
+        self._powers: dict[Exponent, tuple[Generator, Quotient, Hashable] | None] = {}
         self._monomials: dict[Hashable, Product] = {}
 
     def __call__(self, form: Quotient) -> Product:
@@ -141,10 +142,10 @@ class Formulas:
         for base, power in sorted(powers.items(), key=lambda entry: getattr(entry[0], "name", "") or "~"):
             if isinstance(base, Generator):
                 others.append((_raised(self._generator(base), abs(power)), power > 0))
-            elif log := self._lone_log(base.form):
-                rest = base.form / Quotient.of(log, base.form.budget)
+            elif as_power := self._as_power(base):
+                log, rest, key = as_power
                 if prime := _integer_of_log(log):
-                    primes.setdefault(rest.key(), (rest, []))[1].append((prime, power))
+                    primes.setdefault(key, (rest, []))[1].append((prime, power))
                 else:
                     others.append((Power(self(log.argument), self(rest.scaled(abs(power)))), power > 0))
             else:
@@ -161,14 +162,15 @@ class Formulas:
         factors = numeric + others
         return Product(fmpq(1), [f for f, up in factors if up], [f for f, up in factors if not up])
 
-    @staticmethod
-    def _lone_log(exponent: Quotient) -> Generator | None:
-        """log b, when the exponent is x · log b, so that its exponential is b**x."""
-        logs = [
-            (g, k) for g, k in zip(exponent.generators, exponent.numerator.degrees(), strict=True) if g.kind == "log"
-        ]
-        plain = len(exponent.numerator) == 1 and exponent.denominator.is_one()
-        return logs[0][0] if plain and len(logs) == 1 and logs[0][1] == 1 else None
+    def _as_power(self, exponent: Exponent) -> tuple[Generator, Quotient, Hashable] | None:
+        """log b, x and a key for x, when the exponent is x · log b, so that its exponential is b**x."""
+        if exponent not in self._powers:
+            form, self._powers[exponent] = exponent.form, None
+            logs = [(g, k) for g, k in zip(form.generators, form.numerator.degrees(), strict=True) if g.kind == "log"]
+            if len(form.numerator) == 1 and form.denominator.is_one() and len(logs) == 1 and logs[0][1] == 1:
+                rest = form / Quotient.of(logs[0][0], form.budget)
+                self._powers[exponent] = logs[0][0], rest, rest.key()
+        return self._powers[exponent]
 
     def _generator(self, generator: Generator) -> Expression:
         if generator not in self._generators:

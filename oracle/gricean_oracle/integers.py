@@ -12,7 +12,7 @@ _COMPARED = 1000  # large bases
 
 @cache
 def _small_primes() -> fmpz:
-    return fmpz.primorial_ui(_SMALL)
+    return fmpz.primorial_ui(fmpz(_SMALL))
 
 
 def _strip(number: fmpz, base: fmpz) -> tuple[fmpz, int]:

@@ -4,10 +4,10 @@ Generators are treated as independent. That is sound for "is zero", and never fo
 interrupt FLINT, so sizes are checked before each call.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import count
+from itertools import compress, count
 from typing import Literal, NoReturn, TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
@@ -15,7 +15,6 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 from gricean_oracle.cells import Cell, Graph
 from gricean_spec.errors import BadInput
 
-_MERGED_DEGREE = 256  # exp(u·m) and exp(v·m) become powers of one generator if they are powers up to this
 _serials = count()
 
 
@@ -38,6 +37,7 @@ class Budget:
     terms: int = 3000
     bits: int = 330_000
     degree: int = 4096
+    merged_degree: int = 256  # exp(u·m) and exp(v·m) become powers of a third generator up to this degree
     generators: int = 128
     nesting: int = 32  # of logs and exponentials
     products: int = 300_000  # pairs of terms in one multiplication
@@ -124,10 +124,9 @@ def collect(polynomial: fmpq_mpoly, generators: Generators) -> dict[Monomial, fm
     terms: dict[Monomial, fmpq] = {}
     for degrees, coefficient in polynomial.terms():
         powers: dict[Generator | Exponent, fmpq] = {}
-        for generator, degree in zip(generators, degrees, strict=True):
-            if degree:
-                base = generator.exponent or generator
-                powers[base] = powers.get(base, 0) + generator.unit * degree
+        for generator, degree in compress(zip(generators, degrees, strict=True), degrees):
+            base, power = generator.exponent or generator, generator.unit * degree
+            powers[base] = powers[base] + power if base in powers else power
         monomial = tuple((base, power.p, power.q) for base, power in powers.items())
         terms[monomial] = terms.get(monomial, 0) + coefficient
     return {monomial: coefficient for monomial, coefficient in terms.items() if coefficient}
@@ -184,10 +183,24 @@ class Quotient:
         if len({generator.exponent or generator for generator in self.generators}) == len(self.generators):
             return None
         # Exponentials of one m that were too far apart to merge may still cancel.
-        above, below = collect(self.numerator, self.generators), collect(self.denominator, self.generators)
+        above, below = (self._with_least_roots(collect(p, self.generators)) for p in (self.numerator, self.denominator))
         first = next(iter(below))
         ratio = above.get(first, fmpq(0)) / below[first]
         return ratio if above == {monomial: ratio * value for monomial, value in below.items() if ratio} else None
+
+    def _with_least_roots(self, terms: dict[Monomial, fmpq]) -> dict[Monomial, fmpq]:
+        """The same terms, with 2^(7/3) as 4 · 2^(1/3)."""
+        reduced: dict[Monomial, fmpq] = {}
+        for monomial, coefficient in terms.items():
+            kept = []
+            for key, p, q in monomial:
+                base = key.base if p >= q and isinstance(key, Exponent) else None
+                if base and not base.generators and p // q * bits_of(base.numerator) < self.budget.bits:
+                    coefficient, p = coefficient * base.numerator.leading_coefficient() ** (p // q), p % q
+                if p:
+                    kept.append((key, p, q))
+            reduced[tuple(kept)] = reduced.get(tuple(kept), 0) + coefficient
+        return {monomial: coefficient for monomial, coefficient in reduced.items() if coefficient}
 
     @property
     def is_zero(self) -> bool:
@@ -265,16 +278,23 @@ def _project(polynomial: fmpq_mpoly, context: fmpq_mpoly_ctx, places: dict[int, 
     return polynomial.project_to_context(context, places)  # type: ignore[arg-type]
 
 
-def _merged(generators: Iterable[Generator]) -> dict[Generator, Generator]:
+def _merged(quotients: Sequence[Quotient], generators: set[Generator]) -> dict[Generator, Generator]:
     """For each generator, the one that it is a power of: exp(2m) and exp(3m) both become powers of exp(m)."""
     target = {generator: generator for generator in generators}
+    if len({generator.exponent or generator for generator in generators}) == len(generators):
+        return target
+    budget, degrees = quotients[0].budget, dict.fromkeys(generators, fmpz(0))
+    for q in quotients:
+        for generator, above, below in zip(q.generators, q.numerator.degrees(), q.denominator.degrees(), strict=True):
+            degrees[generator] = max(degrees[generator], above, below)
     families: dict[Exponent, list[list[Generator]]] = {}
-    for generator in sorted(target, key=_order):
+    for generator in sorted(generators, key=lambda generator: generator.unit):
         if generator.exponent:
             groups = families.setdefault(generator.exponent, [])
             for group in groups:
                 unit = target[group[0]].unit.gcd(generator.unit)
-                if max(member.unit for member in (*group, generator)) <= unit * _MERGED_DEGREE:
+                most = budget.degree // 4 if unit == group[0].unit else budget.merged_degree
+                if all(member.unit * degrees[member] <= unit * most for member in (generator, *group)):
                     group.append(generator)
                     target.update(dict.fromkeys(group, generator.exponent.generator(unit)))
                     break
@@ -291,7 +311,7 @@ def align(quotients: Sequence[Quotient]) -> list[Quotient]:
     budget, everything = quotients[0].budget, set().union(*distinct)
     if len(everything) > 8 * budget.generators:
         refuse()
-    target = _merged(everything)
+    target = _merged(quotients, everything)
     generators = tuple(sorted(set(target.values()), key=_order))
     if len(generators) > budget.generators:
         refuse()
@@ -303,8 +323,6 @@ def align(quotients: Sequence[Quotient]) -> list[Quotient]:
             if any(target[generator] is not generator for generator in own):
                 powers = [int((generator.unit / target[generator].unit).p) for generator in own]
                 above, below = above.inflate(powers), below.inflate(powers)
-                if max(*above.degrees(), *below.degrees()) > budget.degree:
-                    refuse()
             places = {i: place[target[generator]] for i, generator in enumerate(own)}
             above, below = _project(above, context, places), _project(below, context, places)
             if len(set(places.values())) < len(places):

@@ -53,7 +53,7 @@ def rational_to_decimal(number: fmpq, digits: int) -> str:
         return "0"
     exponent = math.floor((number.p.bit_length() - number.q.bit_length() - 1) * math.log10(2) - 1e-6)
     scaled, ceiling = abs(number) * fmpq(10) ** (digits - 1 - exponent), fmpz(10) ** digits
-    while (whole := scaled.round()) >= ceiling:
+    while (whole := round(scaled)) >= ceiling:
         scaled, exponent = scaled / 10, exponent + 1
     return _written(number.p < 0, str(whole).rstrip("0") if scaled.q == 1 else str(whole), exponent, digits)
 
@@ -67,7 +67,7 @@ def ball_to_decimal(ball: arb, digits: int, precision: int) -> str | None:
         if size < 9 and _LEAST_NORMAL < (double := float(magnitude.lower())) < math.inf:
             exponent = math.floor(math.log10(double) - 1e-9)
         else:
-            exponent = int((magnitude.log() / arb.const_log10()).lower().floor().unique_fmpz())
+            exponent = int((magnitude.log() / arb.const_log10()).lower().floor().unique_fmpz() or 0)
         scaled, ceiling = magnitude * arb(10) ** fmpz(digits - 1 - exponent), fmpz(10) ** digits
         while not scaled + 0.5 < ceiling:
             if not scaled + 0.5 > ceiling:

@@ -15,7 +15,7 @@ from flint import fmpq
 from gricean_oracle.balls import Refinement, ball_sign
 from gricean_oracle.cells import INFINITY, MINUS_INFINITY, NOT_FINITE, ONE, UNDEFINED, ZERO, Cell, Graph
 from gricean_oracle.forms import NormalForms
-from gricean_oracle.quotients import FormulaTooLarge
+from gricean_oracle.quotients import Budget, FormulaTooLarge
 from gricean_spec.errors import Undecided
 from gricean_spec.intervals import Interval
 from gricean_spec.nodes import Empty, Node, Problem
@@ -24,6 +24,7 @@ Relation: TypeAlias = Literal[">", "<", ">=", "!="]
 
 _BY_SIGN = {1: INFINITY, -1: MINUS_INFINITY}
 _UNIT = ONE.value
+_READABLE_DEGREE = 24  # Past this, cancelling x + 1 from x^71 + 1 makes a formula longer, not shorter.
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Rules:
         self.graph = Graph(ranges)
         self.sample = {**generic_point(self.graph.ranges), **(sample or {})}
         self.balls = Refinement(self.sample)
-        self.forms = NormalForms(self.graph, self.sample)
+        self.forms = NormalForms(self.graph, self.sample, budget=Budget(merged_degree=_READABLE_DEGREE))
         self.conditions: list[Condition] = []
         self.conditions_of_undefined: list[Condition] = []  # These matter only to call a cell undefined throughout.
         self.node: Node | None = None  # the table being built
@@ -89,7 +90,7 @@ class Rules:
         raise Undecided(
             "cannot tell whether a number is exactly 0",
             "it is too close to 0 to sign, and its formula does not cancel. `eval` gives floats.",
-            self.node and self.node.source,
+            self.node.source if self.node else None,
         )
 
     def rational(self, cell: Cell) -> fmpq | None:
@@ -112,11 +113,14 @@ class Rules:
             self.conditions.append(Condition(cell, relation, why, self.node))
         return sign
 
-    def add(self, *cells: Cell) -> Cell:
+    def total(self, cells: Sequence[Cell]) -> Cell:
         """∞ − ∞ is undefined."""
         if special := NOT_FINITE.intersection(cells):
             return next(iter(special)) if len(special) == 1 else UNDEFINED
         return self.graph.add(*cells)
+
+    def add(self, a: Cell, b: Cell) -> Cell:
+        return self.total((a, b))
 
     def negate(self, cell: Cell) -> Cell:
         if cell in NOT_FINITE:
@@ -148,13 +152,15 @@ class Rules:
         """Σ a · b, without a cell for each product with a number."""
         pairs = zip(left, right, strict=True)
         if not (NOT_FINITE.isdisjoint(left) and NOT_FINITE.isdisjoint(right)):
+            if any(a is UNDEFINED and b.sign for a, b in zip(left, right, strict=True)):
+                return UNDEFINED
             # A product with an infinite or undefined cell turns on nothing but the other factor's sign.
             kinds = {(a.sign or a, b): (a, b) for a, b in pairs if b in NOT_FINITE}
             if not NOT_FINITE.isdisjoint(left):
                 kinds |= {(b.sign or b, a): (b, a) for a, b in zip(left, right, strict=True) if a in NOT_FINITE}
             if (1, UNDEFINED) in kinds or (-1, UNDEFINED) in kinds:
                 return UNDEFINED
-            if (special := self.add(*(self.multiply(a, b) for a, b in kinds.values()))) is not ZERO:
+            if (special := self.total([self.multiply(a, b) for a, b in kinds.values()])) is not ZERO:
                 return special
             pairs = zip(*([x if x.finite else ZERO for x in side] for side in (left, right)), strict=True)
         multiply = self.graph.multiply
@@ -208,23 +214,28 @@ class Rules:
             return base if exponent % 2 else INFINITY
         return self.graph.power(base, exponent)
 
-    def normalize(self, weights: Sequence[Cell], empty: Empty) -> list[Cell]:
-        """w(x) / Σ w, for weights that are all finite and nonnegative."""
+    def mass(self, weights: Sequence[Cell]) -> Cell:
+        """Σ w, for weights that are all finite and nonnegative."""
         if UNDEFINED in weights:
-            return [UNDEFINED] * len(weights)
-        present = [weight for weight in weights if weight is not ZERO]
-        for weight in present:
+            return UNDEFINED
+        for weight in weights:
             if weight is INFINITY:
                 raise Meaningless("infinite weight")
             if weight.sign != 1 and self.sign(weight, "a weight", ">=") < 0:
                 raise Meaningless("negative weight")
-        total = self.graph.add(*present)
+        return self.graph.add(*weights)
+
+    def normalize(self, weights: Sequence[Cell], empty: Empty) -> list[Cell]:
+        """w(x) / Σ w."""
+        present = [weight for weight in weights if weight is not ZERO]
+        if (total := self.mass(present)) is UNDEFINED:
+            return [UNDEFINED] * len(weights)
         if not self.sign(total, "the total of a row"):
             uniform = self.graph.number(Fraction(1, len(weights)))
             return [{"undefined": UNDEFINED, "zero": ZERO, "uniform": uniform}[empty]] * len(weights)
         divide = self.graph.divide
         shares = [weight if weight is ZERO else divide(weight, total) for weight in weights]
-        if sum(weight.sign == 1 for weight in present) > 1:
+        if len(present) > 1 and all(weight.sign == 1 for weight in present):
             for weight, share in zip(weights, shares, strict=True):
                 if weight is not ZERO:
                     share.share = weight, total

@@ -1,6 +1,7 @@
 """Turns nodes into arrays of cells. Only the slices that a question needs are built, and zeros are skipped."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, TypeAlias
 
@@ -71,6 +72,27 @@ def _softmax_parts(weights: Node) -> tuple[Node, ...]:
     return ()
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class _Mass(Sum):
+    """A sum of weights, none of which may be negative or infinite."""
+
+
+def _marginal(node: Sum) -> Node | None:
+    """Σ (w / Z) as (Σ w) / Z, when the node sums some outcomes out of a distribution."""
+    selections, inner = [], node.operands[0]
+    while isinstance(inner, Select):
+        selections.append(inner)
+        inner = inner.operands[0]
+    if not isinstance(inner, Normalize) or _softmax_parts(weights := inner.operands[0]):
+        return None
+    if any(axis not in inner.over for axis in node.over) or any(s.axis in inner.over for s in selections):
+        return None
+    for selection in reversed(selections):
+        weights = replace(selection, operands=(weights,))
+    mass = _Mass(node.axes, (weights,), node.over, source=inner.source)
+    return replace(inner, axes=node.axes, operands=(mass,), over=tuple(a for a in inner.over if a not in node.over))
+
+
 def _nonzero(arrays: Sequence[Cells]) -> tuple[NDArray[np.bool_], list[list[Cell]]]:
     """Where no factor is 0, and each factor's cells there."""
     present = np.asarray(arrays[0] != ZERO)
@@ -89,6 +111,7 @@ class Tables:
     def __init__(self, rules: Rules, values: Mapping[str, Cell] | None = None) -> None:
         self.rules, self.values = rules, values or {}
         self._built: dict[Slice, Cells] = {}
+        self._marginals: dict[Node, Node | None] = {}
         self._by_equation: dict[tuple[Any, ...], Cells] = {}
 
     def cell(self, node: Node, index: Sequence[int] = ()) -> Cell:
@@ -124,6 +147,10 @@ class Tables:
                 return [_slice(node, {name: i for name, i in at.items() if all(name != a.name for a in node.over)})]
             case Normalize():
                 operands = _softmax_parts(operands[0]) or operands
+            case _Mass():
+                pass
+            case Sum() if marginal := self._marginals.setdefault(node, _marginal(node)):
+                operands = (marginal,)
             case Sum() if _is(operands[0], "multiply"):
                 operands = operands[0].operands
         return [_slice(operand, at) for operand in operands]
@@ -137,12 +164,14 @@ class Tables:
         match node:
             case Constant():
                 codes = _narrow(node.codes, axes, at)
-                numbers = np.empty(len(node.numbers), dtype=object)
+                numbers: Cells = np.empty(len(node.numbers), dtype=object)
                 for code in np.flatnonzero(np.bincount(codes.ravel().astype(np.intp))).tolist():
                     numbers[code] = self.rules.graph.number(node.rational(code))
-                return numbers[codes.ravel()].reshape(shape)
+                return numbers.take(codes.ravel()).reshape(shape)
             case Variable():
                 return _array([self.values.get(node.name) or self.rules.graph.variable(node.name)], ())
+            case Sum() if self._marginals.get(node):
+                return self._built[inputs[0]]
             case Select():
                 return self._built[inputs[0]].reshape(shape)
             case Rename():
@@ -159,7 +188,7 @@ class Tables:
                     self._by_equation[equation] = self._cellwise(node, at, operands, shape)
                 return self._by_equation[equation]
             case Sum():
-                return self._sum(node, operands).reshape([1 if a.name in at else len(a) for a in node.axes])
+                return self._sum(node, at, operands).reshape([1 if a.name in at else len(a) for a in node.axes])
             case Normalize():
                 return self._normalize(node, at, operands, shape, softmax=inputs[0][0] is not node.operands[0])
         raise TypeError(f"unknown kind of node: {node!r}")
@@ -173,14 +202,14 @@ class Tables:
         columns = [_stretch(operand, shape).ravel().tolist() for operand in operands]
         return _array(self._each(getattr(self.rules, node.operation), columns, node, node.axes, at), shape)
 
-    def _sum(self, node: Sum, factors: list[Cells]) -> Cells:
+    def _sum(self, node: Sum, at: Mapping[str, int], factors: list[Cells]) -> Cells:
         order = _rows_last(node.operands[0].axes, node.over)
         present, columns = _nonzero([factor.transpose(order) for factor in factors])
         ends = present.reshape(-1, prod(map(len, node.over))).sum(axis=1).cumsum().tolist()
         spans = list(map(slice, [0, *ends], ends))
-        if len(columns) == 1:
-            return _array([self.rules.add(*columns[0][span]) for span in spans], [-1])
-        return _array([self.rules.dot(columns[0][span], columns[1][span]) for span in spans], [-1])
+        rows = [map(column.__getitem__, spans) for column in columns]
+        rule = self.rules.mass if isinstance(node, _Mass) else self.rules.dot if rows[1:] else self.rules.total
+        return _array(self._each(rule, rows, node, node.axes, at), [-1])
 
     def _normalize(
         self, node: Normalize, at: Mapping[str, int], operands: list[Cells], shape: tuple[int, ...], softmax: bool
@@ -198,7 +227,7 @@ class Tables:
         return _array(shares, [shape[i] for i in order]).transpose([order.index(i) for i in range(len(order))])
 
     def _each(
-        self, rule: Callable[..., Any], columns: Iterable[list[Any]], node: Node, axes: Axes, at: Mapping[str, int]
+        self, rule: Callable[..., Any], columns: Iterable[Iterable[Any]], node: Node, axes: Axes, at: Mapping[str, int]
     ) -> list[Any]:
         """Applies a rule at each position along `axes`, and names the labels of one that has no meaning."""
         results: list[Any] = []

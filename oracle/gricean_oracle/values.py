@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 from flint import ctx
@@ -119,7 +119,7 @@ class Value:
             return "Value(too large to write)"
 
 
-def _undecided() -> Any:
+def _undecided() -> NoReturn:
     raise Undecided(
         f"cannot round a value with {PRECISIONS[-1]:,} bits of precision",
         "it may be exactly 0, and its formula does not cancel. `eval` gives floats.",
@@ -137,7 +137,7 @@ def _double(cell: Cell, rules: Rules) -> float:
                 return double
         if precision == _ALGEBRA_AT and (value := rules.rational(cell)) is not None:
             return rational_to_double(value)
-    return float(_undecided())
+    return _undecided()
 
 
 @contextmanager
