@@ -1,6 +1,7 @@
 """`exact`, `evaluate` and `compile`: the answer to a query."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -66,7 +67,7 @@ def compile_instance(model: Instance, query: str, threads: int | None = None, fr
     """`free` adds parameters that the model ties to others."""
     defaults = {}
     for name, number in model.numbers().items():
-        if number and not 2**-1075 < abs(number) < 2**1024 - 2**971:
+        if number and not Fraction(1, 2**1075) < abs(number) < 2**1024 - 2**971:
             raise BadInput(f"{name} is beyond the range of floats", "`exact` takes it.")
         defaults[name] = float(number)
     return Compiled(model.query(query, [*defaults, *free]), defaults, threads)
