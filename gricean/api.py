@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gricean.labelled import describe, labelled, stacked
 from gricean_impl import Compiled
 from gricean_spec import BadInput, Instance, limits, load
-from gricean_spec.loading import find
+from gricean_spec.loading import Family, find
 from gricean_spec.nodes import variables
 
 
@@ -32,10 +32,11 @@ def exact(
 
     from gricean_oracle import exact_values
 
+    model = _found(model)
     if name := _first_swept(model, settings, parameters=True):
         return _sweep(partial(exact, model, query, free, where, digits), name, settings)
     instance = load(model, **settings)
-    question = instance.query(query, instance.freed(free, where, settings))
+    question = instance.query(query, free := instance.freed(free, where, settings))
     if digits is not None:
         require_digits(digits)
         if variables(question.node):
@@ -79,6 +80,7 @@ def evaluate(model: Any, query: str, threads: int | None = None, **settings: Any
     Each list or array of values adds a dimension. DataArrays broadcast by their dimensions' names, and if they are
     backed by Dask the result is lazy.
     """
+    model = _found(model)
     if name := _first_swept(model, settings, parameters=False):
         return _sweep(partial(evaluate, model, query, threads), name, settings)
     arguments = _arguments(model)
@@ -92,8 +94,13 @@ def evaluate(model: Any, query: str, threads: int | None = None, **settings: Any
     return labelled(cells, instance, function.query, grids) if cells.ndim else float(cells)
 
 
-def _arguments(model: Any) -> Mapping[str, Any]:
-    return (model.family if isinstance(model, Instance) else find(model)).arguments
+def _found(model: Any) -> Instance | Family:
+    """So that a model's file is run once."""
+    return model if isinstance(model, Instance) else find(model)
+
+
+def _arguments(model: Instance | Family) -> Mapping[str, Any]:
+    return (model.family if isinstance(model, Instance) else model).arguments
 
 
 def _is_many(value: Any) -> bool:
@@ -103,8 +110,7 @@ def _is_many(value: Any) -> bool:
 
 def _first_swept(model: Any, settings: Mapping[str, Any], parameters: bool) -> str | None:
     """A setting that takes one value, and was given several."""
-    many = [name for name, value in settings.items() if _is_many(value)]
-    arguments = _arguments(model) if many else {}
+    many, arguments = [name for name, value in settings.items() if _is_many(value)], _arguments(model)
     single = ("choice", "boolean", "whole", "real", "word")
     return next((n for n in many if (arguments[n].kind in single if n in arguments else parameters)), None)
 

@@ -37,13 +37,13 @@ def command(
     """
     settings = options.read_settings(set_)
     sweeps = options.read_sweeps(sweep, settings)
-    arguments = find(model).arguments if sweeps else {}
-    structures = {name: values for name, values in sweeps.items() if name in arguments}
-    parameters = {name: values for name, values in sweeps.items() if name not in arguments}
+    family = find(model)
+    structures = {name: values for name, values in sweeps.items() if name in family.arguments}
+    parameters = {name: values for name, values in sweeps.items() if name not in family.arguments}
 
     def blocks() -> Iterator[Block]:
         for point in progress(options.each_setting(structures), prod(map(len, structures.values()))):
-            instance = options.model_for(model, settings, point)
+            instance = options.model_for(family, settings, point)
             function = compile_instance(instance, query, threads, parameters)
             if plan:
                 say(function.plan())

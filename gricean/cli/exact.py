@@ -50,7 +50,8 @@ def command(
         instance = None
         for point in progress(options.each_setting(sweeps), prod(map(len, sweeps.values()))):
             instance = instance.with_settings(**point) if instance else options.model_for(model, settings, point)
-            question = instance.query(query, instance.freed(options.read_free(free), where, [*settings, *sweeps]))
+            symbolic = instance.freed(options.read_free(free), where, [*settings, *sweeps])
+            question = instance.query(query, symbolic)
             values = exact_values(question).reshape(1, -1)
             floats = decimals = None
             if not variables(question.node):

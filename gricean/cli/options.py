@@ -17,6 +17,7 @@ from gricean_spec import BadInput, Instance, limits, load
 from gricean_spec.constants import approximate
 from gricean_spec.errors import shorten
 from gricean_spec.graph import rational_of
+from gricean_spec.loading import Family
 from gricean_spec.notation import read_number
 from gricean_spec.numerals import parse_rational, whole_number
 
@@ -100,7 +101,7 @@ class Steps(Sequence[Any]):
 
     def floats(self, indices: NDArray[np.intp]) -> NDArray[np.float64]:
         gaps, scale = max(self.points - 1, 1), lcm(self.low.denominator, self.high.denominator)
-        if max(abs(self.low), abs(self.high), 1) * scale * gaps < 2**53:
+        if max(abs(self.low), abs(self.high), Fraction(1)) * scale * gaps < 2**53:
             # Whole numbers until the last division, so that the seventh step of 0.01 is 0.07 to the last digit.
             return (int(self.low * scale) * (gaps - indices) + int(self.high * scale) * indices) / (scale * gaps)
         share, low, high = indices / gaps, float(self.low), float(self.high)
@@ -147,5 +148,5 @@ def each_setting(sweeps: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]
     return (dict(zip(sweeps, values, strict=True)) for values in product(*sweeps.values()))
 
 
-def model_for(reference: str | Instance, settings: Mapping[str, Any], point: Mapping[str, Any]) -> Instance:
+def model_for(reference: str | Family | Instance, settings: Mapping[str, Any], point: Mapping[str, Any]) -> Instance:
     return load(reference, **{**settings, **point})

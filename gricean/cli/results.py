@@ -36,7 +36,8 @@ def _cause(block: Block, row: int, cell: int) -> str:
 def deliver(
     blocks: Iterable[Block], sweeps: Mapping[str, Sequence[Any]], format: Format, digits: int | None, plot: Path | None
 ) -> None:
-    undefined, first, kept = 0, None, []
+    undefined, kept = 0, []
+    first: tuple[Block, int, int] | None = None
 
     def watched() -> Iterator[Block]:
         nonlocal undefined, first
@@ -44,7 +45,7 @@ def deliver(
             missing = np.isnan(block.floats) if block.floats is not None else np.equal(block.exact, None)  # type: ignore[call-overload]
             undefined += int(missing.sum())
             if first is None and undefined:
-                first = (block, *map(int, np.argwhere(missing)[0]))
+                first = (block, *divmod(int(missing.argmax()), block.shape[1]))
             if plot:
                 if block.floats is None:
                     raise BadInput("a formula cannot be plotted", "use --sweep in place of --free.")
@@ -54,6 +55,9 @@ def deliver(
             yield block
 
     if plot:  # drawn first, so that a picture that cannot be made leaves nothing half done
+        from gricean.plots import check_plot_path
+
+        check_plot_path(plot)
         done = list(watched())
         _draw(kept, sweeps, plot)
     print_blocks(done if plot else watched(), format, shown_digits(format, digits))

@@ -19,7 +19,7 @@ from gricean_spec import Instance
 from gricean_spec.labels import plain_label
 from gricean_spec.questions import Query
 
-Texts = NDArray[np.object_]
+Texts = NDArray[Any]  # of str
 
 _BAR_WIDTH = 20
 _BARS = np.array(
@@ -212,6 +212,7 @@ class _Terminal:
 
 def print_blocks(blocks: Iterable[Block], format: Format, digits: int | None) -> None:
     terminal = _Terminal()
+    writers: dict[Format, Callable[[Block, int | None, bool], str]]
     writers = {Format.table: terminal, Format.csv: _csv, Format.json: _json, Format.latex: _latex}
     for i, block in enumerate(blocks):
         sys.stdout.write(writers[format](block, digits, i == 0))

@@ -124,6 +124,8 @@ def _run_file(path: Path) -> Any:
 
 def find(source: Any) -> Family:
     """The model that `source` stands for: a shipped name, the path of a `.py` file, a function or a `Model`."""
+    if isinstance(source, Family):
+        return source
     if isinstance(source, Model):
         return Family("model", "model", lambda: source, {}, "")
     if callable(source):

@@ -13,7 +13,7 @@ from gricean_spec.loading import Equations, Family, find
 from gricean_spec.nodes import Dimension, Node, Variable, variables
 from gricean_spec.notation.scope import Scope, check_range
 from gricean_spec.notation.writing import write
-from gricean_spec.questions import Claim, Query
+from gricean_spec.questions import Claim, Formula, Query
 from gricean_spec.tables import Table, as_table
 
 
@@ -80,6 +80,9 @@ class Instance:
     ) -> Claim:
         """`where` frees the parameters that it names, except those that the same command has `fixed`."""
         return notation.read_claim(text, where, self.scope(self.freed(free, where, fixed)))
+
+    def bounds(self, where: str | None, free: Iterable[str]) -> Formula | None:
+        return notation.read_bounds(where, self.scope(self._free(free)))
 
     def freed(self, free: Iterable[str] = (), where: str | None = None, fixed: Collection[str] = ()) -> list[str]:
         """The parameters that `free` and `where` leave symbolic, in the model's order."""

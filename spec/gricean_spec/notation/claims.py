@@ -93,11 +93,15 @@ def bounded_names(where: str, parameters: Collection[str]) -> list[set[str]]:
     return groups(parse(where))
 
 
+def read_bounds(where: str | None, scope: Scope) -> Formula | None:
+    """A range, which compares settings and names no table."""
+    return _Formulas(Reader(Reader.of(scope).settings), scope).read(parse(where)) if where else None
+
+
 def read_claim(text: str, where: str | None, scope: Scope) -> Claim:
-    reader = Reader.of(scope)
-    formulas = _Formulas(reader, scope)
+    formulas = _Formulas(Reader.of(scope), scope)
     formula = formulas.read(parse(text))
     axes = union(*(side.axes for part in comparisons(formula) for side in (part.left, part.right)))
     order = combined(Node(axes, ()), formulas.terms)
-    bounds = _Formulas(Reader(reader.settings), scope).read(parse(where)) if where else None
+    bounds = read_bounds(where, scope)
     return Claim(text, formula, (*order.conditions, *order.outcomes), scope.free, bounds, where or None)
