@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from gricean_impl.layout import Array
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.intervals import Interval
 from gricean_spec.nodes import Variable
+
+COPIED_POINTS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,12 @@ class Range:
     def of(variable: Variable) -> "Range":
         within = variable.within
         return Range(variable.name, within, _end(within.low, within, -1.0), _end(within.high, within, 1.0))
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        """The values at which a table's pattern of zeros is apt to change: closed ends, and 0."""
+        closed = [self.low] * self.within.low_closed + [self.high] * self.within.high_closed
+        return tuple(value for value in {0.0, *closed} if self.low <= value <= self.high)
 
     def check(self, value: object) -> Array:
         """`value` as an array of doubles, all in range."""
@@ -82,3 +91,49 @@ def read(
             f"the shapes of the arguments do not broadcast: {listed}",
             "give arrays of one length for a list of points, or x[:, None] and y for a grid.",
         ) from None
+
+
+def one_point(
+    ranges: Mapping[str, Range], defaults: Mapping[str, float], given: Mapping[str, object]
+) -> tuple[dict[str, float], tuple[int, ...]] | None:
+    """The values and the shape of a call that is plainly one good point. `read` takes any other, more slowly."""
+    values, dimensions = dict(defaults), 0
+    for name, value in given.items():
+        if type(value) is np.ndarray and value.size == 1:
+            value, dimensions = value.item(), max(dimensions, value.ndim)
+        allowed = ranges.get(name)
+        if not (allowed and isinstance(value, (float, int)) and allowed.low <= value <= allowed.high):
+            return None
+        values[name] = float(value)
+    return (values, (1,) * dimensions) if len(values) == len(ranges) else None
+
+
+def column(array: Array, shape: tuple[int, ...]) -> Any:
+    """The value at each point, or one value for them all. A very large grid is read in place, and never copied whole."""
+    if array.size == 1 or (array.shape == shape and (array.ndim == 1 or array.flags.c_contiguous)):
+        return array.reshape(-1)
+    whole = np.broadcast_to(array, shape)
+    return whole.ravel() if whole.size <= COPIED_POINTS else _InPlace(whole)
+
+
+@dataclass(frozen=True)
+class _InPlace:
+    array: Array
+
+    def __len__(self) -> int:
+        return self.array.size
+
+    def __getitem__(self, points: slice | Array) -> Array:
+        if not isinstance(points, slice):
+            return self.array.flat[points]
+        rows, start, stop = self.array, points.start, points.stop
+        while True:
+            length = rows[0].size
+            first, last = start // length, -(-stop // length)
+            start, stop = start - first * length, stop - first * length
+            if last - first > 1 or rows.ndim == 1:
+                break
+            rows = rows[first]
+        return (
+            rows[first:last].ravel()[start:stop] if length <= 8 * (stop - start) else rows[first:last].flat[start:stop]
+        )

@@ -1,0 +1,122 @@
+"""Sends each point down the fastest path that is right for it.
+
+1. The plan, in doubles.
+2. The plan in wide arithmetic, where a double underflows or overflows.
+3. A plan of its own for a parameter at 0 or at a closed end of its range, where cells may turn to 0.
+4. The equations as they read. This path also finds the cell behind an error.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from gricean_impl.arguments import Range
+from gricean_impl.careful import Careful
+from gricean_impl.layout import Array, Names
+from gricean_impl.planning.context import Unplannable
+from gricean_impl.planning.planner import plan
+from gricean_impl.program import Program
+from gricean_impl.running.rescue import rescue
+from gricean_impl.running.sweep import Columns, Sweep
+from gricean_spec.nodes import Constant, Node, Substitution
+
+MOST_SPECIAL_PLANS = 64
+BATCH_CELLS = 2_000_000  # of results in hand on the slower paths
+
+
+class Engine:
+    def __init__(
+        self, root: Node, order: Names, is_probability: bool, ranges: Mapping[str, Range], threads: int
+    ) -> None:
+        self.root, self.order, self.is_probability, self.ranges = root, order, is_probability, ranges
+        self.threads = threads
+        self.program: Program | None = None
+        self.obstacle = ""
+        try:
+            self.program = plan(root, order, is_probability)
+        except Unplannable as reason:
+            self.obstacle = str(reason)
+        self.sweep = Sweep(self.program, threads) if self.program and self.program.result else None
+        required = self.program.required_of() if self.program else ()
+        self.ends = {name: ranges[name].ends for name in ranges if name in required and ranges[name].ends}
+        self.special: dict[tuple[tuple[str, float], ...], Engine] = {}
+
+    @cached_property
+    def careful(self) -> Careful:
+        return Careful(self.root, self.order)
+
+    def point(self, values: Mapping[str, float]) -> Array:
+        """The result as [1, cell]."""
+        if self.ends:
+            at = tuple((name, values[name]) for name, ends in self.ends.items() if values[name] in ends)
+            if at and (special := self._special(at)):
+                return special.point(values)
+        out = np.empty((1, self.root.size))
+        if not (self.sweep and self.sweep.point(values, out)):
+            self._slower({name: np.array([value]) for name, value in values.items()}, out, np.arange(1))
+        return out
+
+    def fill(self, columns: Columns, out: Array) -> None:
+        """Fill `out`, which is [point, cell]."""
+        if all(len(column) == 1 for column in columns.values()):
+            out[...] = self.point({name: float(column[0]) for name, column in columns.items()})
+            return
+        uniform = {name: float(columns[name][0]) for name in self.ends if len(columns[name]) == 1}
+        at = tuple((name, value) for name, value in uniform.items() if value in self.ends[name])
+        if at and (special := self._special(at)):
+            special.fill(columns, out)
+        elif self.sweep:
+            self.sweep(columns, out, lambda failed: self._slower(columns, out, failed))
+        else:
+            for start in range(0, len(out), BATCH_CELLS):
+                self._slower(columns, out, np.arange(start, min(start + BATCH_CELLS, len(out))))
+
+    def _special(self, at: tuple[tuple[str, float], ...]) -> "Engine | None":
+        if at not in self.special and len(self.special) < MOST_SPECIAL_PLANS:
+            values = {name: Constant((), (), np.array([value]), np.zeros((), dtype=np.intp)) for name, value in at}
+            rest = {name: allowed for name, allowed in self.ranges.items() if name not in values}
+            self.special[at] = Engine(
+                Substitution(values)(self.root), self.order, self.is_probability, rest, self.threads
+            )
+        return self.special.get(at)
+
+    def _slower(self, columns: Columns, out: Array, failed: Array) -> None:
+        batch = max(1, BATCH_CELLS // max(self.root.size, 8))
+        for start in range(0, len(failed), batch):
+            left = failed[start : start + batch]
+            if self.program:
+                left = self._rescued(self.program, columns, out, left)
+            if len(left) and self.ends:
+                left = self._at_ends(columns, out, left)
+            if len(left):
+                out[left] = self.careful(_only(columns, left), len(left))
+
+    def _rescued(self, program: Program, columns: Columns, out: Array, chosen: Array) -> Array:
+        out[chosen] = program.fixed
+        if not program.steps:
+            return chosen[:0]
+        values, failed = rescue(program, _only(columns, chosen), len(chosen))
+        out[chosen[:, None], program.cells] = values[:, program.slots] + 0.0
+        left: Array = chosen[failed]
+        return left
+
+    def _at_ends(self, columns: Columns, out: Array, chosen: Array) -> Array:
+        """Group the points by which parameters are at which ends. Returns those that got no plan."""
+        points, left = _only(columns, chosen), []
+        at_end = [np.where(np.isin(points[name], ends), points[name] + 0.0, np.inf) for name, ends in self.ends.items()]
+        kinds, kind = np.unique(np.stack(np.broadcast_arrays(chosen, *at_end)[1:], axis=1), axis=0, return_inverse=True)
+        for place, row in enumerate(kinds.tolist()):
+            group = chosen[kind.ravel() == place]
+            at = tuple((name, value) for name, value in zip(self.ends, row, strict=True) if value != np.inf)
+            if at and (special := self._special(at)):
+                part = np.empty((len(group), self.root.size))
+                special.fill(_only(columns, group), part)
+                out[group] = part
+            else:
+                left.append(group)
+        return np.concatenate(left) if left else chosen[:0]
+
+
+def _only(columns: Columns, chosen: Array) -> dict[str, Array]:
+    return {name: column[chosen] if len(column) > 1 else column for name, column in columns.items()}

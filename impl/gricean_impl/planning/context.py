@@ -1,0 +1,120 @@
+"""What planning works on: factors, and the memory that makes equal factors one object, so that they can cancel."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import wraps
+from itertools import count
+from math import prod
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+
+from gricean_impl.layout import Array
+from gricean_impl.program import Step
+
+Axis: TypeAlias = tuple[str, int]  # name and length
+Axes: TypeAlias = tuple[Axis, ...]  # sorted
+Slots: TypeAlias = tuple[Step, Array]  # a vector, and the slot in it of each cell
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Unplannable(Exception):
+    """The rules cannot settle this query, so it runs node by node. The message says why."""
+
+
+@dataclass
+class Context:
+    limit: float  # parameter-free numbers between 1/limit and limit are worked out while planning
+    rules: Counter[str] = field(default_factory=Counter)
+    steps: list[Step] = field(default_factory=list)
+    required: dict[tuple["Factor", tuple["Known", ...]], None] = field(default_factory=dict)
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+    table: str | None = None
+
+    def emit(self, step: Step) -> Step:
+        self.steps.append(step)
+        return step
+
+
+def remembered(
+    function: Callable[Concatenate[Context, Arguments], Result],
+) -> Callable[Concatenate[Context, Arguments], Result]:
+    @wraps(function)
+    def once(context: Context, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        key = (function, arguments, *named.items())
+        if key not in context.memory:
+            context.memory[key] = function(context, *arguments, **named)
+        result: Result = context.memory[key]
+        return result
+
+    return once
+
+
+_serials = count()
+
+
+@dataclass(eq=False, repr=False)
+class Factor:
+    """A table of finite numbers, over only the axes that it depends on."""
+
+    axes: Axes
+    positive: bool
+    serial: int = field(default_factory=lambda: next(_serials), init=False)  # gives products a repeatable order
+
+    def __lt__(self, other: "Factor") -> bool:
+        return self.serial < other.serial
+
+
+@dataclass(eq=False, repr=False)
+class Known(Factor):
+    """A factor without parameters. One of Booleans is a *mask*."""
+
+    values: Array
+
+    @property
+    def is_mask(self) -> bool:
+        return bool(self.values.dtype == bool)
+
+
+@dataclass(eq=False, repr=False)
+class Varying(Factor):
+    """A factor that the program computes. Its steps are made on demand, since many factors cancel first.
+
+    `build` takes the slots of `inputs`. `powers` counts the powers nested in it. If its sign or its being 0 comes to
+    matter, each of `doubts` adds a requirement: that a difference behind it is more than rounding error.
+    """
+
+    inputs: tuple[Factor, ...]
+    build: Callable[..., Slots]
+    powers: int = 0
+    doubts: tuple[Callable[[], None], ...] = ()
+    rounded: bool = True
+    table: str | None = None
+
+
+Masks: TypeAlias = tuple[Known, ...]  # true where all of them are
+
+
+def span(factors: Iterable[Factor]) -> Axes:
+    return tuple(sorted({axis for factor in factors for axis in factor.axes}))
+
+
+def shape(axes: Axes) -> tuple[int, ...]:
+    return tuple(length for _, length in axes)
+
+
+def size(axes: Iterable[Axis]) -> int:
+    return prod(length for _, length in axes)
+
+
+def without(axes: Axes, others: Axes) -> Axes:
+    return tuple(axis for axis in axes if axis not in others)
+
+
+def touches(factor: Factor, axes: Axes) -> bool:
+    return any(axis in axes for axis in factor.axes)
+
+
+def is_mask(factor: Factor) -> bool:
+    return isinstance(factor, Known) and factor.is_mask

@@ -1,0 +1,149 @@
+"""Sums of products, as matrix products over the distinct values of the factors that vary."""
+
+from math import log
+
+import numpy as np
+
+from gricean_impl.layout import Array
+from gricean_impl.matrices import Matrix, assemble
+from gricean_impl.planning.context import (
+    Axes,
+    Context,
+    Factor,
+    Known,
+    Masks,
+    Slots,
+    Varying,
+    remembered,
+    shape,
+    size,
+    span,
+    touches,
+    without,
+)
+from gricean_impl.planning.factors import (
+    Powers,
+    apply,
+    doubted,
+    doubts_in,
+    known,
+    number,
+    powers_in,
+    product,
+)
+from gricean_impl.planning.masks import (
+    absorb,
+    at_cells,
+    cells_of,
+    exists,
+    flat_index,
+    is_empty,
+    storable,
+    sum_product,
+)
+from gricean_impl.program import Step
+
+
+def next_to_sum(factors: list[Factor], over: Axes) -> Axes:
+    """Which of the axes to sum out first: those that leave a small table, by way of no large one."""
+
+    def reach(axis: tuple[str, int]) -> tuple[set[tuple[str, int]], set[Factor]]:
+        inner = [factor for factor in factors if axis in factor.axes]
+        return set(span(inner)), {factor for factor in inner if isinstance(factor, Varying)}
+
+    reaches = {axis: reach(axis) for axis in over}
+    choices = []
+    for axes, varying in reaches.values():
+        group = tuple(axis for axis in over if reaches[axis][0] <= axes and reaches[axis][1] <= varying)
+        choices.append((size(axes) + 100 * size(axes - set(group)), group))
+    return min(choices)[1]
+
+
+@remembered
+def contract(context: Context, powers: Powers, masks: Masks, over: Axes) -> Factor:
+    """The sum over `over` of a product, in which every factor has one of those axes. It is arbitrary in empty rows."""
+    rows = exists(context, masks, over)
+    if is_empty(rows):
+        return number(context, 1)
+    fixed = _merged(context, tuple(item for item in powers if isinstance(item[0], Known)))
+    varying = tuple(item for item in powers if isinstance(item[0], Varying))
+    varying += tuple((factor, 1) for factor in fixed if isinstance(factor, Varying))
+    tables = tuple(factor for factor in fixed if isinstance(factor, Known))
+    if not varying:
+        return _known_sum(context, tables, masks, over)
+
+    vector = product(context, varying, masks)
+    axes = tuple(sorted({*span([vector, *tables, *masks]), *over}))
+    positive = vector.positive and all(table.positive for table in tables)
+
+    def build(slots: Slots) -> Slots:
+        step, codes = slots
+        matrix, places = _matrix(context, tables, masks, vector.axes, codes.tobytes(), step.size, axes, over)
+        context.rules["merge-equal"] += matrix.height < places.size
+        if len(matrix.values) == matrix.height and matrix.all_ones:
+            return step, np.asarray(matrix.columns[places])
+        context.rules["matrix-product"] += 1
+        picks = (np.arange(step.size),)
+        total = Step("matrix", matrix.height, (step,), picks, positive, matrix=matrix, table=context.table)
+        return context.emit(total), places
+
+    kept = storable(without(axes, over))
+    total = Varying(kept, positive, (vector,), build, powers_in([vector]), doubts_in([vector]), table=context.table)
+    if positive:
+        return total
+
+    def bulk() -> Factor:
+        return contract(context, tuple((apply(context, "absolute", one), 1) for one in (vector, *tables)), masks, over)
+
+    return doubted(context, total, bulk, rows)
+
+
+def _merged(context: Context, powers: Powers) -> list[Factor]:
+    """The same product, with each factor multiplied into one whose axes include its own."""
+    groups: list[list[tuple[Factor, int]]] = []
+    for item in sorted(powers, key=lambda item: -len(item[0].axes)):
+        if home := next((group for group in groups if set(item[0].axes) <= set(group[0][0].axes)), None):
+            home.append(item)
+        else:
+            groups.append([item])
+    return [product(context, group) for group in groups]
+
+
+def _known_sum(context: Context, tables: tuple[Known, ...], masks: Masks, over: Axes) -> Factor:
+    sizes = [table.values if table.positive else np.abs(table.values) for table in tables]
+    least = sum(min(0.0, log(values.min())) for values in sizes)
+    most = sum(max(0.0, log(values.max())) for values in sizes) + log(size(over))
+    if max(-least, most) > 700:
+        raise FloatingPointError  # BLAS would not report it
+    masks = absorb(context, masks)
+    axes = span([*tables, *masks])
+    parts = [(table.axes, table.values.astype(np.float64, copy=False)) for table in (*tables, *masks)]
+    kept = storable(without(axes, over))
+    total = sum_product(parts or [((), np.ones(()))], kept) * size(without(over, axes))
+    if all(table.positive for table in tables):
+        total = np.where(total == 0, 1.0, total)
+    return known(context, kept, total)
+
+
+@remembered
+def _matrix(
+    context: Context, tables: tuple[Known, ...], masks: Masks, vector_axes: Axes, codes: bytes, width: int, axes: Axes,
+    over: Axes,
+) -> tuple[Matrix, Array]:  # fmt: skip
+    """The matrix from a vector's slots to the distinct totals. Levels of a recursion share it, hence the bytes."""
+    cells, kept = cells_of(context, masks, axes), without(axes, over)
+    columns = at_cells(np.frombuffer(codes, dtype=np.intp), vector_axes, cells)
+    values = np.ones(len(columns))
+    with np.errstate(all="raise"):
+        for table in tables:
+            values *= at_cells(table.values, table.axes, cells)
+    matrix, places = assemble(flat_index(kept, cells), columns, values, size(kept), width)
+    if not np.isfinite(matrix.values).all():
+        raise FloatingPointError
+    return matrix, places.reshape(shape(kept))
+
+
+def split_by(powers: Powers, over: Axes) -> tuple[Powers, Powers]:
+    """The factors that have one of the axes, and the others."""
+    inner = tuple(item for item in powers if touches(item[0], over))
+    return inner, tuple(item for item in powers if not touches(item[0], over))

@@ -1,0 +1,270 @@
+"""Arithmetic on factors: at once where they are known, and as steps on their distinct values where they vary."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from gricean_impl.layout import Array, distinct, spread
+from gricean_impl.planning.context import (
+    Axes,
+    Axis,
+    Context,
+    Factor,
+    Known,
+    Masks,
+    Slots,
+    Varying,
+    remembered,
+    shape,
+    size,
+    span,
+    without,
+)
+from gricean_impl.planning.masks import SMALL, at_cells, cells_of, flat_index, intern, is_empty, project, storable
+from gricean_impl.program import Operation, Step
+from gricean_impl.wide import Wide
+
+Powers: TypeAlias = tuple[tuple[Factor, int], ...]  # a product of factors, each to a whole power
+
+NOISE = 2.0**-30  # a difference this far below its operands may be nothing but rounding
+
+
+def number(context: Context, value: float) -> Known:
+    return intern(context, (), np.array(float(value)))
+
+
+def known(context: Context, axes: Axes, values: Array) -> Factor:
+    """Numbers too large or small to multiply safely are left to the program, which can turn to wide arithmetic."""
+    table = intern(context, axes, values)
+    sizes = table.values if table.positive else np.abs(table.values[table.values != 0])
+    if sizes.size and not 1 / context.limit <= sizes.min() <= sizes.max() <= context.limit:
+        return deferred(context, table)
+    return table
+
+
+@remembered
+def deferred(context: Context, table: Known) -> Varying:
+    return Varying(table.axes, table.positive, (table,), lambda slots: slots)
+
+
+def wide_constant(context: Context, axes: Axes, numbers: Wide, codes: Array) -> Varying:
+    positive = bool((numbers.mantissa[codes] > 0).all())
+    step = Step("constant", len(numbers.mantissa), positive=positive, constant=numbers)
+    return Varying(axes, positive, (), lambda: (context.emit(step), codes.astype(np.intp)))
+
+
+@remembered
+def parameter(context: Context, name: str, positive: bool) -> Varying:
+    step = Step("parameter", 1, positive=positive, name=name)
+    return Varying((), positive, (), lambda: (context.emit(step), np.zeros((), dtype=np.intp)), rounded=False)
+
+
+def slots_of(context: Context, root: Factor) -> Slots:
+    """Make the steps for a factor, and for those behind it."""
+    built: dict[Factor, Slots] = context.memory.setdefault(slots_of, {})
+    stack = [root]
+    while stack:
+        factor = stack[-1]
+        if factor in built:
+            stack.pop()
+        elif isinstance(factor, Known):
+            values, codes = _distinct_values(factor.values.astype(np.float64, copy=False).ravel())
+            step = Step("constant", len(values), positive=factor.positive, constant=Wide.of(values))
+            built[factor] = context.emit(step), codes.reshape(shape(factor.axes))
+        else:
+            assert isinstance(factor, Varying)
+            if waiting := [part for part in factor.inputs if part not in built]:
+                stack.extend(waiting)
+            else:
+                context.table = factor.table
+                built[factor] = factor.build(*(built[part] for part in factor.inputs))
+    return built[root]
+
+
+def _distinct_values(values: Array) -> tuple[Array, Array]:
+    """Sorting a large table would cost more than all the rest of planning, so only its common values are merged."""
+    if values.size <= 16 * SMALL:
+        return np.unique(values, return_inverse=True)
+    sample, counts = np.unique(values[np.arange(SMALL) * 1_000_003 % values.size], return_counts=True)
+    if not len(common := sample[counts > 1]) or len(sample) > 0.9 * SMALL:
+        return values, np.arange(values.size)
+    codes = np.minimum(np.searchsorted(common, values), len(common) - 1)
+    rare = np.flatnonzero(common[codes] != values)
+    codes[rare] = len(common) + np.arange(len(rare))
+    return np.concatenate((common, values[rare])), codes
+
+
+def powers_in(factors: Iterable[Factor]) -> int:
+    return max((factor.powers for factor in factors if isinstance(factor, Varying)), default=0)
+
+
+def doubts_in(factors: Iterable[Factor]) -> tuple[Callable[[], None], ...]:
+    return tuple({doubt: None for factor in factors if isinstance(factor, Varying) for doubt in factor.doubts})
+
+
+def apply(context: Context, operation: Operation, *operands: Factor, where: Masks = ()) -> Factor:
+    """A cellwise operation. Cells outside `where` are of no use to the caller, and may hold any of the other values."""
+    if all(isinstance(operand, Known) for operand in operands):
+        where = ()
+    return _apply(context, operation, operands, project(context, where, span(operands)))
+
+
+@remembered
+def _apply(context: Context, operation: Operation, operands: tuple[Factor, ...], where: Masks) -> Factor:
+    axes = storable(span(operands))
+    if is_empty(where):
+        return number(context, 1)
+    if len(tables := [operand for operand in operands if isinstance(operand, Known)]) == len(operands):
+        try:
+            return known(context, axes, _compute(operation, [spread(one.values, one.axes, axes) for one in tables]))
+        except FloatingPointError:
+            pass
+    if operation in ("exp", "power"):
+        positive = True
+    else:
+        positive = operation not in ("log", "subtract") and all(operand.positive for operand in operands)
+
+    def build(*inputs: Slots) -> Slots:
+        return _cellwise_step(context, operation, positive, operands, inputs, where)
+
+    powers = powers_in(operands) + (operation == "power" and not operands[1].axes)
+    doubts = () if positive else doubts_in(operands)
+    return Varying(axes, positive, operands, build, powers, doubts, table=context.table)
+
+
+def _compute(operation: Operation, operands: list[Array]) -> Array:
+    with np.errstate(all="raise"):
+        result: Array = getattr(np, operation)(*operands, dtype=np.float64)
+    if operation in ("exp", "power") and not result.min() > 1e-307:
+        raise FloatingPointError  # not every platform reports this
+    if operation in ("add", "subtract") and ((result != 0) & (np.abs(result) < NOISE * np.abs(operands[0]))).any():
+        raise FloatingPointError  # as a step, it gets the check for rounding error that every difference gets
+    return result
+
+
+def _cellwise_step(
+    context: Context, operation: Operation, positive: bool, operands: tuple[Factor, ...], inputs: tuple[Slots, ...],
+    where: Masks,
+) -> Slots:  # fmt: skip
+    """One slot for each distinct combination of the operands' slots."""
+    axes, steps = span(operands), tuple(step for step, _ in inputs)
+    if where:
+        cells = cells_of(context, where, axes)
+        codes = [at_cells(slots, operand.axes, cells) for operand, (_, slots) in zip(operands, inputs, strict=True)]
+    else:
+        codes = [spread(slots, operand.axes, axes) for operand, (_, slots) in zip(operands, inputs, strict=True)]
+    if not codes[0].size:
+        return slots_of(context, number(context, 1))[0], np.zeros(shape(axes), dtype=np.intp)
+    if len(steps) == 1:
+        found, places = distinct(codes[0], steps[0].size)
+        picks: tuple[Array, ...] = (found,)
+    else:
+        # Cells come with the first axis slowest, so this order leaves keys sorted more often than the other.
+        major = min((0, 1), key=lambda side: (-len(operands[side].axes), operands[side].axes))
+        count = steps[1 - major].size
+        found, places = distinct(np.asarray(codes[major] * count + codes[1 - major]), steps[major].size * count)
+        quotient = found // count
+        picks = (quotient, found - quotient * count)[:: -1 if major else 1]
+    context.rules["merge-equal"] += len(found) < places.size
+    if where:
+        whole = np.zeros(size(axes), dtype=np.intp)
+        whole[flat_index(axes, cells)] = places
+        places = whole.reshape(shape(axes))
+    return context.emit(Step(operation, len(found), steps, picks, positive, table=context.table)), places
+
+
+def quotient(context: Context, powers: Iterable[tuple[Factor, int]], where: Masks = ()) -> tuple[Factor, int]:
+    """A product as one factor, to the power 1 or −1. Small factors meet each other before they meet large ones."""
+
+    def join(left: tuple[Factor, int], right: tuple[Factor, int]) -> tuple[Factor, int]:
+        if left[1] == right[1]:
+            return apply(context, "multiply", *sorted((left[0], right[0])), where=where), left[1]
+        top, bottom = (left, right) if left[1] > 0 else (right, left)
+        return apply(context, "divide", top[0], bottom[0], where=where), 1
+
+    groups: dict[Axes, tuple[Factor, int]] = {}
+    for kind in (Known, Varying):
+        alike: dict[Axes, tuple[Factor, int]] = {}
+        for factor, power in sorted(item for item in powers if isinstance(item[0], kind)):
+            item = _whole_power(context, factor, abs(power)), 1 if power > 0 else -1
+            alike[factor.axes] = join(alike[factor.axes], item) if factor.axes in alike else item
+        for axes, item in alike.items():
+            groups[axes] = join(groups[axes], item) if axes in groups else item
+    while len(groups) > 1:
+        first, *others = sorted(groups, key=lambda axes: (size(axes), axes))
+        second = min(others, key=lambda axes: (not set(first) <= set(axes), size({*first, *axes})))
+        item, axes = join(groups.pop(first), groups.pop(second)), tuple(sorted({*first, *second}))
+        groups[axes] = join(groups[axes], item) if axes in groups else item
+    return next(iter(groups.values()), None) or (number(context, 1), 1)
+
+
+def product(context: Context, powers: Iterable[tuple[Factor, int]], where: Masks = ()) -> Factor:
+    factor, power = quotient(context, powers, where)
+    return factor if power > 0 else apply(context, "divide", number(context, 1), factor, where=where)
+
+
+def _whole_power(context: Context, factor: Factor, power: int) -> Factor:
+    if power == 1:
+        return factor
+    half = _whole_power(context, factor, power // 2)
+    square = apply(context, "multiply", half, half)
+    return apply(context, "multiply", square, factor) if power % 2 else square
+
+
+def require_positive(context: Context, factor: Factor, where: Masks) -> None:
+    """From here on the plan holds only at points where the factor is positive, in the cells of `where`."""
+    for doubt in doubts_in([factor]):
+        doubt()
+    context.required[factor, project(context, where, factor.axes)] = None
+
+
+def doubted(context: Context, factor: Factor, bulk: Callable[[], Factor], where: Masks) -> Factor:
+    """The factor, to be trusted for its sign only if it stands clear of the rounding in numbers of size `bulk`."""
+    if not isinstance(factor, Varying):
+        return factor
+
+    def doubt() -> None:
+        noise = apply(context, "multiply", apply(context, "absolute", bulk()), number(context, NOISE))
+        margin = apply(context, "subtract", apply(context, "absolute", factor), noise, where=where)
+        context.required[margin, project(context, where, margin.axes)] = None
+
+    key = (doubted, factor, where)
+    if key not in context.memory:
+        context.memory[key] = replace(_alias(factor), doubts=(*factor.doubts, doubt))
+    found: Factor = context.memory[key]
+    return found
+
+
+def _alias(factor: Varying) -> Varying:
+    return replace(factor, inputs=(factor,), build=lambda slots: slots)
+
+
+@remembered
+def as_positive(context: Context, factor: Varying) -> Varying:
+    return replace(_alias(factor), positive=True, doubts=())
+
+
+@remembered
+def select(context: Context, factor: Factor, axis: Axis, position: int) -> Factor:
+    if axis not in factor.axes:
+        return factor
+    place = factor.axes.index(axis)
+    return _moved(context, factor, without(factor.axes, (axis,)), lambda cells: cells.take(position, place))
+
+
+@remembered
+def rename(context: Context, factor: Factor, old: Axis, new: Axis) -> Factor:
+    if old not in factor.axes:
+        return factor
+    have = tuple(new if axis == old else axis for axis in factor.axes)
+    axes = tuple(sorted(have))
+    return _moved(context, factor, axes, lambda cells: np.ascontiguousarray(spread(cells, have, axes)))
+
+
+def _moved(context: Context, factor: Factor, axes: Axes, move: Callable[[Array], Array]) -> Factor:
+    if isinstance(factor, Known):
+        return intern(context, axes, move(factor.values))
+    assert isinstance(factor, Varying)
+    return replace(factor, axes=axes, inputs=(factor,), build=lambda slots: (slots[0], np.asarray(move(slots[1]))))

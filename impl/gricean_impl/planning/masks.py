@@ -1,0 +1,201 @@
+"""Where tables are zero, infinite or undefined. All of it is settled while planning.
+
+A *pattern* is a union of intersections of masks. It stays in that form because each mask may have far fewer cells than
+the table that it describes.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from gricean_impl.layout import Array, spread
+from gricean_impl.planning.context import (
+    Axes,
+    Context,
+    Known,
+    Masks,
+    Unplannable,
+    remembered,
+    shape,
+    size,
+    span,
+    touches,
+    without,
+)
+from gricean_spec import limits
+
+Pattern: TypeAlias = tuple[Masks, ...]
+NOWHERE: Pattern = ()
+EVERYWHERE: Pattern = ((),)
+
+SMALL = 4096  # cells, below which a table is cheaper to write out than to reason about
+
+
+def intern(context: Context, axes: Axes, values: Array) -> Known:
+    """The table without the axes along which it is constant. Equal small tables are one object."""
+    values = np.asarray(values)
+    for place in reversed(range(len(axes))):
+        before = (slice(None),) * place
+        first = values[(*before, slice(1))]
+        if (first == values[(*before, slice(-1, None))]).all() and (first == values).all():
+            values, axes = values[(*before, 0, ...)], axes[:place] + axes[place + 1 :]
+    if values.size > SMALL:
+        return Known(axes, values.dtype != bool and values.min() > 0, values)
+    key = (axes, values.dtype, values.tobytes())
+    if key not in context.memory:
+        context.memory[key] = Known(axes, values.dtype != bool and values.min() > 0, values)
+    found: Known = context.memory[key]
+    return found
+
+
+def storable(axes: Axes) -> Axes:
+    if size(axes) > limits.STORED_CELLS:
+        raise Unplannable("a table is too large to plan")
+    return axes
+
+
+def tidy(masks: Iterable[Known]) -> Masks:
+    """Each mask once, in order, without those that are true throughout."""
+    return tuple(sorted({mask for mask in masks if mask.axes or not mask.values}))
+
+
+def is_empty(masks: Masks) -> bool:
+    """Whether one of some tidy masks is false throughout."""
+    return any(not mask.axes for mask in masks)
+
+
+@remembered
+def meet(context: Context, masks: Masks) -> Known:
+    """The intersection, written out."""
+    if len(masks) == 1:
+        return masks[0]
+    axes = storable(span(masks))
+    return intern(context, axes, conjunction(masks, axes))
+
+
+def conjunction(masks: Masks, axes: Axes) -> Array:
+    cells = np.ones(shape(axes), dtype=bool)
+    for mask in masks:
+        cells &= spread(mask.values, mask.axes, axes)
+    return cells
+
+
+@remembered
+def invert(context: Context, mask: Known) -> Known:
+    inverse = intern(context, mask.axes, ~mask.values)
+    context.memory[invert.__wrapped__, (inverse,)] = mask  # type: ignore[attr-defined]
+    return inverse
+
+
+def sum_product(tables: Sequence[tuple[Axes, Array]], kept: Axes) -> Array:
+    """The product of the tables, summed over all their axes but `kept`."""
+    every = tuple(sorted({axis for axes, _ in tables for axis in axes}))
+    if size(every) <= SMALL or len(tables) == 1:
+        cells = spread(tables[0][1], tables[0][0], every)
+        for axes, values in tables[1:]:
+            cells = cells * spread(values, axes, every)
+        return np.asarray(cells.sum(tuple(place for place, axis in enumerate(every) if axis not in kept)))
+    operands = [part for axes, values in tables for part in (values, [every.index(axis) for axis in axes])]
+    path = ("greedy", limits.STORED_CELLS)
+    return np.asarray(np.einsum(*operands, [every.index(axis) for axis in kept], optimize=path))  # type: ignore[call-overload]
+
+
+@remembered
+def absorb(context: Context, masks: Masks) -> Masks:
+    """The same intersection, with each mask merged into one whose axes include its own."""
+    groups: list[list[Known]] = []
+    for mask in sorted(masks, key=lambda mask: -len(mask.axes)):
+        if home := next((group for group in groups if set(mask.axes) <= set(group[0].axes)), None):
+            home.append(mask)
+        else:
+            groups.append([mask])
+    return tidy(meet(context, tidy(group)) for group in groups)
+
+
+@remembered
+def _exists(context: Context, masks: Masks, over: Axes) -> Known:
+    masks = absorb(context, masks)
+    kept = storable(without(span(masks), over))
+    if len(masks) < 2 or size(span(masks)) <= SMALL:
+        whole = meet(context, masks)
+        places = tuple(place for place, axis in enumerate(whole.axes) if axis in over)
+        return intern(context, without(whole.axes, over), whole.values.any(places))
+    return intern(context, kept, sum_product([(mask.axes, mask.values.astype(np.float32)) for mask in masks], kept) > 0)
+
+
+def exists(context: Context, masks: Masks, over: Axes) -> Masks:
+    """Where the intersection holds for some labels of `over`."""
+    if not (inner := tuple(mask for mask in masks if touches(mask, over))):
+        return masks
+    found = _exists(context, inner, tuple(axis for axis in span(inner) if axis in over))
+    return tidy([found, *(mask for mask in masks if mask not in inner)])
+
+
+def project(context: Context, masks: Masks, onto: Axes) -> Masks:
+    """Masks within `onto` that hold wherever the intersection does, and perhaps elsewhere."""
+    return tidy(found for mask in masks for found in exists(context, (mask,), without(mask.axes, onto)))
+
+
+@remembered
+def cells_of(context: Context, masks: Masks, axes: Axes) -> dict[tuple[str, int], Array]:
+    """The cells over `axes` where the masks hold: their positions along each axis."""
+    masks = absorb(context, masks)
+    # The largest mask keeps its own order, innermost, so that NumPy's loops are long and contiguous.
+    inner = max((mask.axes for mask in masks), key=size, default=())
+    order = without(storable(axes), inner) + inner
+    rest = np.flatnonzero(conjunction(masks, order))
+    positions = {}
+    for axis in reversed(order[1:]):
+        quotient = rest // axis[1]
+        positions[axis], rest = rest - quotient * axis[1], quotient
+    return {order[0] if order else ("", 1): rest, **positions}
+
+
+def at_cells(values: Array, axes: Axes, cells: dict[tuple[str, int], Array]) -> Array:
+    return values.reshape(-1)[flat_index(axes, cells)]
+
+
+def flat_index(axes: Axes, cells: dict[tuple[str, int], Array]) -> Array:
+    index = cells[axes[0]] if axes else np.zeros_like(next(iter(cells.values())))
+    for axis in axes[1:]:
+        index = index * axis[1] + cells[axis]
+    return index
+
+
+def either(context: Context, *patterns: Pattern) -> Pattern:
+    parts: dict[Masks, None] = {}
+    for masks in (masks for pattern in patterns for masks in pattern):
+        if len(masks) > 1 and size(span(masks)) <= SMALL:
+            masks = tidy([meet(context, masks)])
+        if not masks:
+            return EVERYWHERE
+        if not is_empty(masks):
+            parts[masks] = None
+    if len(parts) > 6:
+        return either(context, (tidy([invert(context, meet(context, outside(context, tuple(parts))))]),))
+    return tuple(parts)
+
+
+def both(context: Context, left: Pattern, right: Pattern) -> Pattern:
+    return either(context, tuple(tidy(one + other) for one in left for other in right))
+
+
+def outside(context: Context, pattern: Pattern) -> Masks:
+    return tidy(invert(context, meet(context, masks)) for masks in pattern)
+
+
+def complement(context: Context, masks: Masks) -> Pattern:
+    return either(context, tuple(tidy([invert(context, mask)]) for mask in masks))
+
+
+def minus(context: Context, pattern: Pattern, other: Pattern) -> Pattern:
+    return both(context, pattern, (outside(context, other),)) if pattern and other else pattern
+
+
+def somewhere(context: Context, pattern: Pattern, over: Axes) -> Pattern:
+    return either(context, tuple(exists(context, masks, over) for masks in pattern))
+
+
+def occurs(context: Context, pattern: Pattern) -> bool:
+    return any(not is_empty(exists(context, masks, span(masks))) for masks in pattern)

@@ -1,0 +1,216 @@
+"""The finite part of a table, as a product of factors that are never multiplied out before they have to be."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gricean_impl.planning import factors, masks
+from gricean_impl.planning.context import (
+    Axes,
+    Context,
+    Factor,
+    Known,
+    Masks,
+    Unplannable,
+    Varying,
+    size,
+    span,
+    touches,
+    without,
+)
+from gricean_impl.planning.contraction import contract, next_to_sum, split_by
+from gricean_impl.planning.factors import Powers, apply, doubted, number, product
+
+
+@dataclass(frozen=True)
+class Term:
+    """`sign · Π factor**power · log(logarithm)` where the masks hold, and 0 elsewhere. No known factor has a zero.
+
+    A term that is `logarithmic` came from a logarithm, and stays apart in a sum: an `exp` may yet make it a factor.
+    """
+
+    powers: Powers = ()
+    masks: Masks = ()
+    sign: int = 1
+    logarithm: Factor | None = None
+    logarithmic: bool = False
+
+    @property
+    def is_zero(self) -> bool:
+        return masks.is_empty(self.masks)
+
+    @property
+    def is_positive(self) -> bool:
+        return self.sign > 0 and not self.logarithm and all(factor.positive for factor, _ in self.powers)
+
+    @property
+    def is_nonzero(self) -> bool:
+        """Whether the masks show all of its zeros."""
+        return not self.logarithm and all(factor.positive or isinstance(factor, Known) for factor, _ in self.powers)
+
+
+def of_factor(context: Context, factor: Factor) -> Term:
+    """A known factor gives up its zeros to a mask."""
+    if not isinstance(factor, Known):
+        return Term(((factor, 1),))
+    if factor.is_mask:
+        return Term(masks=masks.tidy([factor]))
+    if factor.positive:
+        return Term() if not factor.axes and factor.values == 1 else Term(((factor, 1),))
+    if factor.values.max() <= 0 and factor.values.any():
+        return negated(of_factor(context, masks.intern(context, factor.axes, -factor.values)))
+    if (nonzero := np.asarray(factor.values != 0)).all():
+        return Term(((factor, 1),))
+    filled = of_factor(context, masks.intern(context, factor.axes, np.where(nonzero, factor.values, 1.0)))
+    return replace(filled, masks=masks.tidy([masks.intern(context, factor.axes, nonzero)]))
+
+
+def zero(context: Context) -> Term:
+    return Term(masks=(masks.intern(context, (), np.array(False)),))
+
+
+def negated(term: Term) -> Term:
+    return replace(term, sign=-term.sign)
+
+
+def gathered(powers: Iterable[tuple[Factor, int]]) -> Powers:
+    total: dict[Factor, int] = {}
+    for factor, power in powers:
+        total[factor] = total.get(factor, 0) + power
+    return tuple(sorted(item for item in total.items() if item[1]))
+
+
+def raised(powers: Powers, exponent: int) -> Powers:
+    return tuple((factor, power * exponent) for factor, power in powers)
+
+
+def times(context: Context, left: Term, right: Term) -> Term:
+    if left.is_zero or right.is_zero:
+        return zero(context)
+    if left.logarithm and right.logarithm:
+        right = without_logarithm(context, right)
+    powers = gathered(left.powers + right.powers)
+    context.rules["cancel"] += len(powers) < len({factor for factor, _ in left.powers + right.powers})
+    logarithm, logarithmic = left.logarithm or right.logarithm, left.logarithmic or right.logarithmic
+    return Term(powers, masks.tidy(left.masks + right.masks), left.sign * right.sign, logarithm, logarithmic)
+
+
+def without_logarithm(context: Context, term: Term) -> Term:
+    """The same term, with its logarithm as one more factor."""
+    if not (base := term.logarithm):
+        return term
+    if isinstance(base, Known) and ((base.values != 1) & (np.abs(base.values - 1) < factors.NOISE)).any():
+        base = factors.deferred(context, base)
+    taken = doubted(context, apply(context, "log", base), lambda: number(context, 1), ())
+    return times(context, replace(term, logarithm=None), of_factor(context, taken))
+
+
+def moved(context: Context, term: Term, move: Callable[[Factor], Factor]) -> Term:
+    """The term with each factor selected or renamed."""
+    result = Term(sign=term.sign, logarithm=term.logarithm and move(term.logarithm), logarithmic=term.logarithmic)
+    for factor, power in (*term.powers, *((mask, 1) for mask in term.masks)):
+        part = of_factor(context, move(factor))
+        result = times(context, result, Term(raised(part.powers, power), part.masks, part.sign ** abs(power)))
+    return result
+
+
+def written_out(context: Context, term: Term, where: Masks = ()) -> Factor:
+    """The term as one factor, zeros and sign included."""
+    term = without_logarithm(context, term)
+    sign = ((number(context, -1), 1),) if term.sign < 0 else ()
+    whole = product(context, term.powers + sign, masks.tidy(where + term.masks))
+    if not (zeros := tuple(mask for mask in term.masks if mask not in where)):
+        return whole
+    return apply(context, "multiply", whole, masks.meet(context, zeros), where=where)
+
+
+def plus(context: Context, left: Term, right: Term) -> Term:
+    """The sum as one term. Factors that both have stay outside it."""
+    left, right = without_logarithm(context, left), without_logarithm(context, right)
+    if left.is_zero or right.is_zero:
+        return right if left.is_zero else left
+    if left.sign < right.sign:
+        left, right = right, left
+    common = Term(
+        tuple(item for item in left.powers if item in right.powers),
+        tuple(mask for mask in left.masks if mask in right.masks),
+        left.sign,
+    )
+    own = [Term(gathered(term.powers + raised(common.powers, -1)), term.masks) for term in (left, right)]
+    support = masks.either(
+        context, *((tuple(mask for mask in term.masks if mask not in common.masks),) for term in own)
+    )
+    where = masks.tidy([masks.invert(context, masks.meet(context, masks.outside(context, support))), *common.masks])
+    first, second = (written_out(context, term, where) for term in own)
+    total = apply(context, "add" if left.sign == right.sign else "subtract", first, second, where=where)
+
+    if left.sign == right.sign and all(term.is_positive for term in own):
+        if isinstance(total, Varying) and not total.positive:
+            total = factors.as_positive(context, total)
+    elif not any(isinstance(part, Varying) and not part.rounded for part in (first, second)) or any(
+        isinstance(part, Varying) and part.rounded for part in (first, second)
+    ):
+        total = doubted(context, total, lambda: first, where)
+    return times(context, replace(common, masks=where), of_factor(context, total))
+
+
+def collapsed(context: Context, terms: Iterable[Term]) -> Term:
+    """A sum of terms as one term. Logarithms with one coefficient become one logarithm, so that log(x/x) is 0."""
+    parts: list[Term] = []
+    logarithms: dict[tuple[Powers, Masks], list[tuple[Factor, int]]] = {}
+    for term in terms:
+        if term.logarithm:
+            logarithms.setdefault((term.powers, term.masks), []).append((term.logarithm, term.sign))
+        else:
+            parts.append(term)
+    for (powers, where), bases in logarithms.items():
+        base, sign = factors.quotient(context, gathered(bases))
+        parts.append(without_logarithm(context, Term(powers, where, sign, base)))
+    parts.sort(key=lambda term: size(span([*(factor for factor, _ in term.powers), *term.masks])))
+    total = parts[0] if parts else zero(context)
+    for part in parts[1:]:
+        total = plus(context, total, part)
+    return replace(total, logarithmic=False)
+
+
+def summed(context: Context, term: Term, over: Axes) -> Term:
+    """Factors without a summed axis move out of the sum. A distribution's own total then cancels, leaving 1."""
+    if term.logarithm and touches(term.logarithm, over):
+        term = without_logarithm(context, term)
+    while over and not term.is_zero:
+        present = [*(factor for factor, _ in term.powers), *term.masks]
+        if absent := without(over, span(present)):
+            term, over = times(context, term, of_factor(context, number(context, size(absent)))), without(over, absent)
+            continue
+        now = next_to_sum(present, over)
+        inner, outer = split_by(term.powers, now)
+        context.rules["factor-out"] += bool(outer)
+        total = of_factor(context, contract(context, inner, tuple(m for m in term.masks if touches(m, now)), now))
+        term = times(context, replace(term, powers=outer, masks=masks.exists(context, term.masks, now)), total)
+        over = without(over, now)
+    return zero(context) if term.is_zero else term
+
+
+def assumed_positive(context: Context, term: Term, care: Masks) -> Term:
+    """The same term in positive factors. What may be 0 or negative in the cells of `care` is checked at each point."""
+    term = without_logarithm(context, term)
+    if term.is_zero:
+        return Term(masks=term.masks)
+    if term.is_positive:
+        return term
+    where = masks.tidy(term.masks + care)
+    unsure = written_out(
+        context, Term(tuple(item for item in term.powers if not item[0].positive), (), term.sign), where
+    )
+    if isinstance(unsure, Varying):
+        context.rules["assume-positive"] += 1
+        factors.require_positive(context, unsure, where)
+        unsure = factors.as_positive(context, unsure)
+    else:
+        assert isinstance(unsure, Known)
+        if masks.occurs(context, (masks.tidy([masks.intern(context, unsure.axes, unsure.values < 0), *where]),)):
+            raise Unplannable("a number is negative where it may not be")
+        unsure = apply(context, "absolute", unsure)
+    sure = Term(tuple(item for item in term.powers if item[0].positive), term.masks)
+    return times(context, sure, of_factor(context, unsure))
