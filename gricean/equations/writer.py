@@ -153,7 +153,8 @@ class Writer:
 
     def _bind(self, axes: Iterable[Dimension], at: Indices) -> tuple[str, Indices]:
         """The sign of a sum over `axes`, and the indices under it, primed where they would hide others."""
-        inner, indices = dict(at), []
+        inner = dict(at)
+        indices: list[str] = []
         for axis in axes:
             index = self.outline.indices[axis.name]
             while self.style.name(index) in (*at.values(), *indices):

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Literal
 
 from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, softmax, table
+from gricean_spec.models._qing_franke_studies import STUDIES
 
 
 def model(
@@ -35,7 +36,7 @@ def model(
         S1 = softmax(alpha * (L0 - cost * colour), over=utterance, weight=true if truthful else 1)  # Eq. 9
     rho = normalize(v * S1, over=state)  # Eq. 15
     L1 = rho if listener_goal == "belief" else softmax(listener_alpha * rho, over=state)  # Eq. 14
-    return Model(tables={"L0": L0, "S1": S1, "L1": L1}, findings=FINDINGS)
+    return Model(tables={"L0": L0, "S1": S1, "L1": L1}, findings=FINDINGS, studies=STUDIES)
 
 
 # Findings
