@@ -15,7 +15,7 @@ from gricean_impl.wide import Wide
 
 Operation: TypeAlias = Literal[
     "parameter", "constant", "matrix", "require", "add", "subtract", "multiply", "divide", "power", "minimum",
-    "exp", "log", "absolute",
+    "exp", "log", "absolute", "powers",
 ]  # fmt: skip
 
 
@@ -23,6 +23,7 @@ Operation: TypeAlias = Literal[
 class Step:
     """Slot i is `operation` on slot `picks[k][i]` of each operand k, but a matrix multiplies all the picked slots.
 
+    `powers` holds the powers 0, 1, 2, … of the one slot that it picks.
     `require` computes nothing: the plan holds only at points where the slots that it picks are positive.
     """
 
@@ -76,7 +77,7 @@ def prune(program: Program) -> Program:
         need(program.result, program.slots)
     kept: list[tuple[Step, Step]] = []
     for step in reversed(program.steps):
-        if step.operation == "require":
+        if step.operation == "require" or (step.operation == "powers" and step in needed):
             need(step, np.arange(step.size))
         if step in needed:
             smaller = step if needed[step].all() and not step.matrix else _restrict(step, np.flatnonzero(needed[step]))

@@ -165,6 +165,8 @@ def divide(context: Context, left: Table, right: Table) -> Table:
         powers.append((factor, -power))
     infinite = right.above + right.below
     zero = minus(context, masks.complement(context, term.masks), right.special)
+    if zero:  # as one term without a logarithm, its masks show every zero that is known
+        left = replace(left, terms=(terms.without_logarithm(context, _one_term(context, left).terms[0]),))
     inverse = Term(tuple(powers), masks.tidy(term.masks + outside(context, infinite)), term.sign)
     result = multiply(context, left, Table((inverse,), above=zero))
     clash = minus(context, zero, left.special + left.support)  # 0/0

@@ -9,6 +9,7 @@ from gricean_impl.program import Program, Step, prune
 from gricean_impl.wide import SMALLEST, Wide
 
 FEW = 100  # numbers in a step, below which the cost of a NumPy call outweighs its arithmetic
+WHOLE_POWERS = 1000  # up to here, repeated products lose under 1e-13
 
 
 def doubles_of(step: Step) -> Array | None:
@@ -20,11 +21,26 @@ def doubles_of(step: Step) -> Array | None:
     return values if in_range.all() else None
 
 
-def with_logarithms(program: Program, width: int) -> Program:
-    """Each large power as exp(exponent · log base): the log is shared, or known, and `pow` costs more than both."""
+def in_range(program: Program) -> bool:
+    return not any(step.constant and doubles_of(step) is None for step in program.steps)
+
+
+def _whole_exponents(step: Step) -> Array | None:
+    """The exponents of one base, if they are whole and leave few gaps, as a binomial's do."""
+    base, exponent = step.operands
+    if base.size > 1 or not exponent.constant:
+        return None
+    values = exponent.constant.doubles()[step.picks[1]]
+    whole = (values % 1 == 0).all() and values.min() >= 0 and 1 < values.max() <= min(4 * step.size, WHOLE_POWERS)
+    return values.astype(np.intp) if whole else None
+
+
+def lower(program: Program, *, single: bool) -> Program:
+    """Large powers as products, or as exp(exponent · log base): `pow` costs more than a log and an exp together."""
     steps: list[Step] = []
     done: dict[Step, Step] = {}
     logarithms: dict[Step, Step] = {}
+    places: dict[Step, Array] = {}  # where the slots of a step are now, if they have moved
 
     def emit(step: Step) -> Step:
         steps.append(step)
@@ -34,19 +50,28 @@ def with_logarithms(program: Program, width: int) -> Program:
         if base.operation == "exp":
             return base.operands[0], base.picks[0][picks]
         if base.constant:
-            used, places = distinct(picks, base.size)
+            used, among = distinct(picks, base.size)
             values: Wide = base.constant.map(lambda part: part[used]).log()
-            return emit(Step("constant", len(used), constant=values)), places
+            return emit(Step("constant", len(used), constant=values)), among
         if base not in logarithms:
             logarithms[base] = emit(Step("log", base.size, (base,), (np.arange(base.size),), table=base.table))
         return logarithms[base], picks
 
+    def picked(step: Step, picks: Array) -> Array:
+        return places[step][picks] if step in places else picks
+
     for step in program.steps:
-        lowered = replace(step, operands=tuple(done[operand] for operand in step.operands))
-        if step.operation == "power" and step.size * width > FEW:
-            base, picks = logarithm(lowered.operands[0], step.picks[0])
-            scaled = emit(Step("multiply", step.size, (base, lowered.operands[1]), (picks, step.picks[1])))
-            lowered = Step("exp", step.size, (scaled,), (np.arange(step.size),), positive=True)
+        picks = tuple(map(picked, step.operands, step.picks))
+        lowered = replace(step, operands=tuple(done[operand] for operand in step.operands), picks=picks)
+        if step.operation == "power" and (step.size > FEW or not single):
+            if (not single or step.size > 4 * FEW) and (exponents := _whole_exponents(lowered)) is not None:
+                lowered = Step("powers", int(exponents.max()) + 1, lowered.operands[:1], (picks[0][:1],), True)
+                places[step] = exponents
+            else:
+                base, bases = logarithm(lowered.operands[0], picks[0])
+                scaled = emit(Step("multiply", step.size, (base, lowered.operands[1]), (bases, picks[1])))
+                lowered = Step("exp", step.size, (scaled,), (np.arange(step.size),), positive=True)
         done[step] = emit(lowered)
-    result = program.result and done[program.result]
-    return prune(replace(program, steps=steps, result=result, rules=program.rules.copy()))
+    assert program.result
+    result, slots = done[program.result], picked(program.result, program.slots)
+    return prune(replace(program, steps=steps, result=result, slots=slots, rules=program.rules.copy()))
