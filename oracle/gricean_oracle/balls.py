@@ -1,5 +1,6 @@
 """Arb balls that hold the value of a cell, at a point or over a box of balls."""
 
+import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import TypeAlias
@@ -23,12 +24,17 @@ def ball_power(base: arb, exponent: int) -> arb:
     return size.union(-size if exponent % 2 else arb(0))
 
 
+def _accuracy(ball: arb) -> float:
+    return ball.rel_accuracy_bits() if ball.is_finite() else -math.inf
+
+
 class Balls:
     """Evaluates cells at one precision, each once. A ball that is not finite says nothing."""
 
     def __init__(self, point: Point | None = None, precision: int = 64) -> None:
         self.point, self.precision = point or {}, precision
         self.known: dict[Cell, arb] = {}
+        self.equals: dict[Cell, Cell] = {}  # other forms of some cells, which may lose less to cancellation
 
     def __call__(self, cell: Cell) -> arb:
         if cell not in self.known:
@@ -40,6 +46,11 @@ class Balls:
         with ctx.workprec(self.precision):
             for cell in walk(*cells, known=known):
                 known[cell] = self._ball(cell, [known[operand] for operand in cell.operands])
+                if cell in self.equals:
+                    self.tighten(cell, self.equals[cell])
+
+    def tighten(self, cell: Cell, equal: Cell) -> None:
+        self.known[cell] = max(self(cell), self(equal), key=_accuracy)
 
     def _ball(self, cell: Cell, operands: list[arb]) -> arb:
         match cell.kind:
@@ -71,10 +82,17 @@ class Refinement:
     def __init__(self, point: Point | None = None) -> None:
         self.point = point
         self._balls: dict[int, Balls] = {}
+        self._equals: dict[Cell, Cell] = {}
+
+    def learn(self, cell: Cell, equal: Cell) -> None:
+        self._equals[cell] = equal
+        for balls in self._balls.values():
+            balls.tighten(cell, equal)
 
     def at(self, precision: int) -> Balls:
         if precision not in self._balls:
             self._balls[precision] = Balls(self.point, precision)
+            self._balls[precision].equals = self._equals
         return self._balls[precision]
 
     def __call__(self, cell: Cell) -> Iterator[arb]:

@@ -41,7 +41,7 @@ class Cell:
         self.kind, self.operands, self.value = kind, operands, value
         self.sign, self.constant, self.small = sign, constant, small
         self.serial = next(_serials)
-        self.share: tuple[Cell, Cell] | None = None  # its weight and total, if normalised and below 1
+        self.share: tuple[Cell, Cell] | None = None  # its weight and total, if it is a share below 1
 
     @property
     def finite(self) -> bool:
@@ -128,6 +128,8 @@ class Graph:
     def __init__(self, ranges: Mapping[str, Interval] | None = None) -> None:
         self.ranges = dict(ranges or {})
         self._cells: dict[tuple[Any, ...], Cell] = {}
+        self._logs_of_shares: dict[Cell, tuple[Cell, Cell]] = {}
+        self._opened_logs: dict[Cell, Cell] = {}
 
     def _make(self, kind: Kind, operands: tuple[Cell, ...], value: Any, sign: int | None) -> Cell:
         key = (kind, operands, value)
@@ -225,17 +227,20 @@ class Graph:
 
     def difference(self, a: Cell, b: Cell) -> Cell:
         """a − b, with a common factor taken out and long sums opened, so that what they share cancels."""
-        (scale_a, rest_a), (scale_b, rest_b) = split(a), split(b)
-        factor = ONE
-        if a is not b and rest_a.kind == rest_b.kind == "multiply":
-            for common in rest_a.operands:
-                if common in rest_b.operands:
-                    factor = common
-                    rest_a, rest_b = (x.operands[x.operands[0] is common] for x in (rest_a, rest_b))
-                    break
         if a is b or b is ZERO:
             return self.subtract(a, b)
-        return self.multiply(factor, self.combine(terms_of(rest_a, scale_a) + terms_of(rest_b, -scale_b)))
+        (scale_a, a), (scale_b, b), factor = split(a), split(b), ONE
+        if a.kind == b.kind == "multiply" and (common := [x for x in a.operands if x in b.operands]):
+            factor = common[0]
+            a, b = (product.operands[product.operands[0] is factor] for product in (a, b))
+        terms = terms_of(a, scale_a) + terms_of(b, _MINUS_UNIT if scale_b is _UNIT else -scale_b)
+        return self.multiply(factor, self.combine([(coefficient, self._opened(term)) for coefficient, term in terms]))
+
+    def _opened(self, cell: Cell) -> Cell:
+        """log(w/Z) as log w − log Z, so that the prior, or a speaker's entropy, cancels between utterances."""
+        if cell in self._logs_of_shares and cell not in self._opened_logs:
+            self._opened_logs[cell] = self.subtract(*map(self.log, self._logs_of_shares[cell]))
+        return self._opened_logs.get(cell, cell)
 
     def multiply(self, a: Cell, b: Cell) -> Cell:
         if a is ONE or b is ONE:
@@ -276,6 +281,8 @@ class Graph:
 
     def exp(self, cell: Cell) -> Cell:
         """Whole multiples of logs come out as powers: exp(k · log b + x) = b^k · exp(x)."""
+        if cell.kind == "log":
+            return cell.operands[0]
         above, below, rest, terms = ONE, ONE, [], terms_of(cell)
         for coefficient, term in terms:
             if term.kind != "log" or coefficient.q != 1 or abs(coefficient.p) > _FOLDED_EXPONENT:
@@ -295,17 +302,8 @@ class Graph:
             return ZERO
         if cell.kind == "exp":
             return cell.operands[0]
-        if cell.small and cell.share and cell.share[1].small and cell.share[1] is not ONE:
-            # As log w − log Z, the weights cancel between the utterances of a speaker who maximises an expected log.
-            log = self.subtract(*map(self._plain_log, cell.share))
-        else:
-            log = self._plain_log(cell)
-        if cell.share:
-            log.sign = -1
+        sign = -1 if cell.share else sign_of(cell.value - 1) if cell.kind == "number" else None
+        log = self._make("log", (self._shared(cell),), None, sign)
+        if cell.share and cell.share[1].small and cell.small:
+            self._logs_of_shares[log] = cell.share
         return log
-
-    def _plain_log(self, cell: Cell) -> Cell:
-        if cell is ONE:
-            return ZERO
-        sign = sign_of(cell.value - 1) if cell.kind == "number" else None
-        return self._make("log", (self._shared(cell),), None, sign)

@@ -342,11 +342,7 @@ def total(quotients: Sequence[Quotient]) -> Quotient:
         similar = groups.setdefault((len(below), below.coefficient(len(below) - 1).p), [])
         if group := next((group for group in similar[-16:] if group[1] == below), None):
             group[0] += above
-            if (
-                len(group[0]) > quotient.budget.terms
-                or group[0].leading_coefficient().height_bits() > quotient.budget.bits
-            ):
-                refuse()
+            quotient.budget.charge(len(group[0]), group[0].leading_coefficient().height_bits())
         else:
             similar.append([above, below])
     first, *others = (aligned[0].like(*_cancel(*group)) for similar in groups.values() for group in similar)

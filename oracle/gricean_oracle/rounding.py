@@ -28,12 +28,11 @@ def _end_to_double(end: arb) -> float:
     return _ratio_to_double(mantissa << max(exponent, 0), 1 << max(-exponent, 0)) + 0.0
 
 
-def ball_to_double(ball: arb) -> float | None:
-    """At the precision in force."""
+def doubles_around(ball: arb) -> tuple[float, float]:
+    """The doubles nearest to its two ends, at the precision in force."""
     if not ball.is_finite():
-        return None
-    low = _end_to_double(ball.lower())
-    return low if low == _end_to_double(ball.upper()) else None
+        return -math.inf, math.inf
+    return _end_to_double(ball.lower()), _end_to_double(ball.upper())
 
 
 def _written(negative: bool, figures: str, exponent: int, digits: int) -> str:

@@ -6,14 +6,15 @@ hold, every cell is right.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from flint import fmpq
 
-from gricean_oracle.balls import Refinement, ball_sign
-from gricean_oracle.cells import INFINITY, MINUS_INFINITY, NOT_FINITE, ONE, UNDEFINED, ZERO, Cell, Graph
+from gricean_oracle.balls import PRECISIONS, Refinement, ball_sign
+from gricean_oracle.cells import INFINITY, MINUS_INFINITY, NOT_FINITE, ONE, UNDEFINED, ZERO, Cell, Graph, terms_of
 from gricean_oracle.forms import NormalForms
 from gricean_oracle.quotients import Budget, FormulaTooLarge
 from gricean_spec.errors import Undecided
@@ -24,6 +25,7 @@ Relation: TypeAlias = Literal[">", "<", ">=", "!="]
 
 _BY_SIGN = {1: INFINITY, -1: MINUS_INFINITY}
 _UNIT = ONE.value
+_SHORT_ROW = 6
 _READABLE_DEGREE = 24  # Past this, cancelling x + 1 from x^71 + 1 makes a formula longer, not shorter.
 
 
@@ -56,6 +58,16 @@ def generic_point(ranges: Mapping[str, Interval]) -> dict[str, Fraction]:
     return point
 
 
+def _gains_from_shifting(score: Cell, length: int) -> bool:
+    """Not if it is k · log b + c in constants, unless b is a rational in a short row, where rows often coincide."""
+    if not score.constant or len(score.operands) > 2:
+        return True
+    terms = [term for _, term in terms_of(score) if term.kind != "number"]
+    if len(terms) == 1 and terms[0].kind == "log":
+        return length <= _SHORT_ROW and terms[0].operands[0].small
+    return bool(terms) or length <= _SHORT_ROW
+
+
 class Rules:
     def __init__(
         self, ranges: Mapping[str, Interval] | None = None, sample: Mapping[str, Fraction] | None = None
@@ -69,6 +81,7 @@ class Rules:
         self.node: Node | None = None  # the table being built
         self._listed: set[tuple[Cell, Relation]] = set()
         self._sample_signs: dict[Cell, int] = {}
+        self._odds: dict[tuple[Cell, Cell], Cell] = {}
 
     def constant_sign(self, cell: Cell) -> int:
         """The sign at the sample, which for a constant is its sign. 0 means that the cell is 0 everywhere."""
@@ -81,11 +94,11 @@ class Rules:
         return self._sample_signs[cell]
 
     def _find_sign(self, cell: Cell) -> int:
-        for attempt, ball in enumerate(self.balls(cell)):
-            if sign := ball_sign(ball):
+        for precision in PRECISIONS:
+            if sign := ball_sign(self.balls.at(precision)(cell)):
                 return sign
             # No ball can show that a number is 0. Only algebra can.
-            if attempt == 1 and self.rational(cell) == 0:
+            if precision == PRECISIONS[1] and self.simplify(cell) == 0:
                 return 0
         raise Undecided(
             "cannot tell whether a number is exactly 0",
@@ -101,6 +114,15 @@ class Rules:
             return self.forms(cell).rational if cell.finite else None
         except FormulaTooLarge:
             return None
+
+    def simplify(self, cell: Cell) -> fmpq | None:
+        """Like `rational`, and from now on the cell's balls gain from whatever cancels in its normal form."""
+        if (value := self.rational(cell)) is None:
+            with suppress(FormulaTooLarge):
+                form = self.forms(cell)
+                above, below = (self.forms.cell_of(p, form.generators) for p in (form.numerator, form.denominator))
+                self.balls.learn(cell, self.graph.divide(above, below))
+        return value
 
     def sign(self, cell: Cell, why: str, relation: Relation | None = None) -> int:
         """The sign that a rule turns on. If the rule needs less than the whole sign, `relation` says what."""
@@ -120,7 +142,7 @@ class Rules:
         return self.graph.add(*cells)
 
     def add(self, a: Cell, b: Cell) -> Cell:
-        return self.total((a, b))
+        return b if a is ZERO else a if b is ZERO else self.total((a, b))
 
     def negate(self, cell: Cell) -> Cell:
         if cell in NOT_FINITE:
@@ -242,11 +264,14 @@ class Rules:
         return shares
 
     def softmax(self, weights: Sequence[Cell], scores: Sequence[Cell], empty: Empty) -> list[Cell]:
-        """w(x) · exp(s(x)), normalised. The first finite score is taken from each, which cancels what they share."""
+        """w(x) · exp(s(x)), normalised. The first finite score is taken from each, to cancel what they share."""
         row, first = [], None
         for weight, score in zip(weights, scores, strict=True):
             if weight is not ZERO and score not in NOT_FINITE:
-                first = first or score
-                score = self.graph.difference(score, first)
-            row.append(ZERO if weight is ZERO else self.multiply(weight, self.exp(score)))
+                first = first or (score if _gains_from_shifting(score, len(scores)) else ZERO)
+                if (score, first) not in self._odds:
+                    self._odds[score, first] = self.graph.exp(self.graph.difference(score, first))
+                row.append(self.multiply(weight, self._odds[score, first]))
+            else:
+                row.append(ZERO if weight is ZERO else self.multiply(weight, self.exp(score)))
         return self.normalize(row, empty)

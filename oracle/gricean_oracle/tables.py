@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import prod
 from typing import Any, TypeAlias
 
@@ -93,12 +94,12 @@ def _marginal(node: Sum) -> Node | None:
     return replace(inner, axes=node.axes, operands=(mass,), over=tuple(a for a in inner.over if a not in node.over))
 
 
-def _nonzero(arrays: Sequence[Cells]) -> tuple[NDArray[np.bool_], list[list[Cell]]]:
+def _nonzero(arrays: Sequence[Cells]) -> tuple[NDArray[np.bool_], list[tuple[Cell, ...]]]:
     """Where no factor is 0, and each factor's cells there."""
     present = np.asarray(arrays[0] != ZERO)
     for array in arrays[1:]:
         present = present & (array != ZERO)
-    return present, [_stretch(array, present.shape)[present].tolist() for array in arrays]
+    return present, [tuple(_stretch(array, present.shape)[present].tolist()) for array in arrays]
 
 
 def _stretch(array: Cells, shape: tuple[int, ...]) -> Cells:
@@ -163,11 +164,7 @@ class Tables:
         limits.require(prod(shape), EXACT_CELLS, "cells in one exact table", hint)
         match node:
             case Constant():
-                codes = _narrow(node.codes, axes, at)
-                numbers: Cells = np.empty(len(node.numbers), dtype=object)
-                for code in np.flatnonzero(np.bincount(codes.ravel().astype(np.intp))).tolist():
-                    numbers[code] = self.rules.graph.number(node.rational(code))
-                return numbers.take(codes.ravel()).reshape(shape)
+                return self._constant(node, _narrow(node.codes, axes, at).ravel()).reshape(shape)
             case Variable():
                 return _array([self.values.get(node.name) or self.rules.graph.variable(node.name)], ())
             case Sum() if self._marginals.get(node):
@@ -193,11 +190,20 @@ class Tables:
                 return self._normalize(node, at, operands, shape, softmax=inputs[0][0] is not node.operands[0])
         raise TypeError(f"unknown kind of node: {node!r}")
 
+    def _constant(self, node: Constant, codes: NDArray[Any]) -> Cells:
+        cells: Cells = np.empty(len(node.numbers), dtype=object)
+        used, made = np.flatnonzero(np.bincount(codes.astype(np.intp))), {}
+        for code, number in zip(used.tolist(), node.numbers[used].tolist(), strict=True):
+            if number not in made:
+                made[number] = self.rules.graph.number(number if type(number) is int else node.rational(code))
+            cells[code] = made[number]
+        return cells.take(codes)
+
     def _cellwise(self, node: Cellwise, at: Mapping[str, int], operands: list[Cells], shape: tuple[int, ...]) -> Cells:
         if node.operation == "multiply":
             present, factors = _nonzero(operands)
             product = np.full(shape, ZERO, dtype=object)
-            product[present] = _array(list(map(self.rules.multiply, *factors)), [-1])
+            product[present] = _array(list(map(cache(self.rules.multiply), *factors)), [-1])
             return product
         columns = [_stretch(operand, shape).ravel().tolist() for operand in operands]
         return _array(self._each(getattr(self.rules, node.operation), columns, node, node.axes, at), shape)
@@ -215,9 +221,9 @@ class Tables:
         self, node: Normalize, at: Mapping[str, int], operands: list[Cells], shape: tuple[int, ...], softmax: bool
     ) -> Cells:
         order, length = _rows_last(node.axes, node.over), prod(map(len, node.over))
-        rows = [_stretch(operand, shape).transpose(order).reshape(-1, length).tolist() for operand in operands]
+        rows = [map(tuple, _stretch(x, shape).transpose(order).reshape(-1, length).tolist()) for x in operands]
 
-        def share_out(row: list[Cell], weights: list[Cell] | None = None) -> list[Cell]:
+        def share_out(row: Sequence[Cell], weights: Sequence[Cell] | None = None) -> list[Cell]:
             if softmax:
                 return self.rules.softmax(weights or [ONE] * length, row, node.empty)
             return self.rules.normalize(row, node.empty)
@@ -231,6 +237,7 @@ class Tables:
     ) -> list[Any]:
         """Applies a rule at each position along `axes`, and names the labels of one that has no meaning."""
         results: list[Any] = []
+        rule = cache(rule)  # A table on a grid repeats its cells and its rows.
         try:
             for arguments in zip(*columns, strict=True):
                 results.append(rule(*arguments))

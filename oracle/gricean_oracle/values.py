@@ -8,15 +8,15 @@ from fractions import Fraction
 from typing import Any, Literal, NoReturn
 
 import numpy as np
-from flint import ctx
+from flint import arb, ctx, fmpq
 from numpy.typing import NDArray
 
-from gricean_oracle.balls import PRECISIONS
+from gricean_oracle.balls import PRECISIONS, ball_sign
 from gricean_oracle.cells import INFINITY, UNDEFINED, Cell, to_fraction
 from gricean_oracle.expressions import Expression, Product
 from gricean_oracle.formulas import Formulas
 from gricean_oracle.quotients import FormulaTooLarge
-from gricean_oracle.rounding import ball_to_decimal, ball_to_double, rational_to_decimal, rational_to_double
+from gricean_oracle.rounding import ball_to_decimal, doubles_around, rational_to_decimal, rational_to_double
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Cells, Tables
 from gricean_spec import limits
@@ -24,7 +24,8 @@ from gricean_spec.errors import BadInput, Undecided
 from gricean_spec.nodes import variables
 from gricean_spec.questions import Query
 
-_ALGEBRA_AT = 2048  # A ball of this many bits that still cannot be rounded suggests an exact 0 or a tie.
+_ALGEBRA_AT = 2048  # A ball of this many bits that still cannot be rounded suggests that something cancels.
+_TIE_BITS = 1000
 
 
 class Value:
@@ -92,15 +93,13 @@ class Value:
             return str(cell.value)
         if cell.kind == "number":
             return rational_to_decimal(cell.value, digits)
-        for precision in (bits for bits in PRECISIONS if bits > 3.33 * digits + 16):
-            ball = self._rules.balls.at(precision)(cell)
+        for ball, precision in _enclosures(cell, self._rules, math.ceil(3.33 * digits) + 16):
+            if isinstance(ball, fmpq):
+                return rational_to_decimal(ball, digits)
             if decimal := ball_to_decimal(ball, digits, precision):
                 return decimal
-            if precision >= _ALGEBRA_AT:
-                if (value := self._rules.rational(cell)) is not None:
-                    return rational_to_decimal(value, digits)
-                if ball.is_finite() and ball.rel_accuracy_bits() > 4 * digits + _ALGEBRA_AT // 2:
-                    return ball_to_decimal(ball, digits + 1, precision) or _undecided()
+            if _is_on_a_tie(ball, 4 * digits) and self._rules.rational(cell) is None:
+                return ball_to_decimal(ball, digits + 1, precision) or _undecided()
         return _undecided()
 
     def double(self) -> float:
@@ -131,13 +130,40 @@ def _double(cell: Cell, rules: Rules) -> float:
         return rational_to_double(cell.value)
     if not cell.finite:
         return math.inf * cell.sign if cell.sign else math.nan
-    for precision in PRECISIONS:
+    for ball, precision in _enclosures(cell, rules):
+        if isinstance(ball, fmpq):
+            return rational_to_double(ball)
         with ctx.workprec(precision):
-            if (double := ball_to_double(rules.balls.at(precision)(cell))) is not None:
-                return double
-        if precision == _ALGEBRA_AT and (value := rules.rational(cell)) is not None:
-            return rational_to_double(value)
+            low, high = doubles_around(ball)
+        if low == high:
+            return low
+        if _is_on_a_tie(ball, 53):
+            return _break_tie(cell, rules, low, high)
     return _undecided()
+
+
+def _enclosures(cell: Cell, rules: Rules, least: int = 0) -> Iterator[tuple[arb | fmpq, int]]:
+    """Ever tighter balls, each with its precision. If they go on failing, algebra may give the rational itself."""
+    for precision in (bits for bits in PRECISIONS if bits >= least):
+        yield rules.balls.at(precision)(cell), precision
+        if precision >= _ALGEBRA_AT and (value := rules.simplify(cell)) is not None:
+            yield value, precision
+
+
+def _is_on_a_tie(ball: arb, bits: int) -> bool:
+    """Whether a ball that could not be rounded to so many bits is so narrow that more precision is no cure."""
+    return ball.is_finite() and ball.rel_accuracy_bits() > bits + _TIE_BITS
+
+
+def _break_tie(cell: Cell, rules: Rules, low: float, high: float) -> float:
+    """With a large α, a value is often a rational plus exp(−α). If algebra cannot tell on which side, the even one."""
+    ends = [
+        Fraction(end) if math.isfinite(end) else Fraction(2**1024 if end > 0 else -(2**1024)) for end in (low, high)
+    ]
+    tie = rules.graph.number((ends[0] + ends[1]) / 2)
+    rules.simplify(excess := rules.graph.subtract(cell, tie))
+    sign = ball_sign(rules.balls.at(_ALGEBRA_AT)(excess))
+    return rational_to_double(tie.value) if sign is None else high if sign > 0 else low
 
 
 @contextmanager
