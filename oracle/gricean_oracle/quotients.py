@@ -275,6 +275,10 @@ def _cancel(a: fmpq_mpoly, b: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
 def _project(polynomial: fmpq_mpoly, context: fmpq_mpoly_ctx, places: dict[int, int]) -> fmpq_mpoly:
     if polynomial.is_constant():
         return context.constant(polynomial.leading_coefficient())
+    if polynomial.context() is context:
+        # FLINT's wrapper ignores the places when the two contexts are the same.
+        moved = any(i != j for i, j in places.items())
+        return polynomial.compose(*map(context.gen, places.values())) if moved else polynomial
     return polynomial.project_to_context(context, places)  # type: ignore[arg-type]
 
 
