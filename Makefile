@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.installed
 
-.PHONY: demo test lint
+.PHONY: demo test lint mutants
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -26,3 +26,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+mutants: $(READY)
+	$(BIN)/python -m pip install --quiet --editable '.[dev,mutation]'
+	$(BIN)/python tools/mutation $(ARGS)

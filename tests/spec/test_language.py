@@ -38,7 +38,7 @@ p = Parameter("p", default=0.25, within="[0, 1]")
 
 def assert_cells(t, expected, query="T", **settings):
     model = Model(tables={"T": t})
-    exact = np.vectorize(float)(np.asarray(gricean.exact(model, query, **settings)))
+    exact = np.asarray(gricean.exact(model, query, **settings)).astype(float)
     np.testing.assert_allclose(exact, expected, rtol=1e-13)
     np.testing.assert_allclose(gricean.evaluate(model, query, **settings), expected, rtol=1e-11)
 

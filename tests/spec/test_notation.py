@@ -204,6 +204,9 @@ def test_where_frees_what_it_names_unless_it_is_set():
         ("B[rat=0.5]", 'did you mean "rate"'),
         ("B[n=1.5]", "whole number"),
         ("B[n=3] - B", "two axes are named hits"),
+        ("B[n=scale]", "cannot depend on a parameter"),
+        ("B[n=log(2)]", "must be a rational number"),
+        ("1 < 2 iff 1 < 2 iff 1 < 2", "iff is out of place"),
         ("diff(B, n)", "needs a parameter"),
         ("log(1, 2)", "cannot be used"),
         ("2^3", r"\*\*"),
@@ -220,6 +223,13 @@ def test_where_frees_what_it_names_unless_it_is_set():
 def test_a_bad_query_is_refused_with_its_cause(query, message):
     with pytest.raises(BadInput, match=message):
         gricean.load(model).query(query)
+
+
+def test_an_irrational_structure_stays_exact():
+    def stepped(step: float = 0.5):
+        return Model({"T": step * table(1)})
+
+    assert gricean.exact(stepped, "T[step=log(2)] - log(2)") == 0
 
 
 def test_the_limit_on_nesting_can_be_reached():

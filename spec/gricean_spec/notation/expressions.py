@@ -16,10 +16,11 @@ from gricean_spec.notation.derivatives import differentiate
 from gricean_spec.notation.scope import Scope
 from gricean_spec.notation.syntax import Syntax, parse
 from gricean_spec.notation.terms import Choice, Side, Term, choose_rows, combined, probability
+from gricean_spec.notation.writing import write
 from gricean_spec.numerals import as_rational, parse_rational
 from gricean_spec.questions import Query
 from gricean_spec.structure import plain_value
-from gricean_spec.tables import RELATIONS, Table
+from gricean_spec.tables import RELATIONS, Table, as_table
 
 _OPERATIONS: dict[str, Operation] = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _FUNCTIONS = ("exp", "log", "mean", "diff", "argmax")
@@ -189,7 +190,12 @@ class Reader:
             return [unquote(syntax)] if kind == "list" else unquote(syntax)
         if kind in ("word", "choice") or (syntax.kind == "WORD" and syntax.text not in self.settings):
             return plain_value(syntax.text) if kind == "any" else syntax.text
-        number = self.number(syntax)
+        node = Reader(self.settings).term(syntax).node
+        if moving := list(variables(node)):
+            hint = f"write a number in place of {moving[0]}."
+            raise BadInput(f"the structure of a model cannot depend on a parameter, as in {shorten(syntax.text)}", hint)
+        if (number := graph.rational_of(node)) is None:
+            return as_table(write(node))
         return number.numerator if number.denominator == 1 else number
 
     def number(self, syntax: Syntax) -> Fraction:
