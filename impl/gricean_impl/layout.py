@@ -1,6 +1,7 @@
 """Tables as arrays: where each named axis goes."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,16 +32,25 @@ def renamed(node: Rename) -> Names:
     return tuple(node.new.name if name == node.old.name else name for name in names(node.operands[0].axes))
 
 
+@lru_cache(maxsize=16)
+def every(count: int) -> Array:
+    """0, 1, 2, …, as one shared array, so that what is worked out for it once can be found again."""
+    return np.arange(count)
+
+
 def distinct(keys: Array, bound: int) -> tuple[Array, Array]:
     """The distinct keys in rising order, and each key's place among them. Keys are whole, from 0 to below `bound`."""
     if bound > 8 * keys.size + 4096:
+        flat = keys.ravel()
+        if (flat[1:] > flat[:-1]).all():
+            return flat, every(flat.size).reshape(keys.shape)
         found, places = np.unique(keys, return_inverse=True)
         return found, places.reshape(keys.shape)
     seen = np.zeros(bound, dtype=bool)
     seen[keys] = True
     found = np.flatnonzero(seen)
     if len(found) == bound:
-        return found, keys
+        return every(bound), keys
     rank = np.empty(bound, dtype=np.intp)
     rank[found] = np.arange(len(found))
     return found, np.asarray(rank[keys])

@@ -37,6 +37,23 @@ class Matrix:
         return dense
 
     @cached_property
+    def padded(self) -> tuple[Array, Array]:
+        """The columns and the values as [row, entry], where a short row ends in zeros."""
+        places = np.arange(self.lengths.max())
+        if self.lengths.min() == len(places):
+            return self.columns.reshape(self.height, -1), self.values.reshape(self.height, -1)
+        entries = self.starts[:-1, None] + np.minimum(places, self.lengths[:, None] - 1)
+        return self.columns[entries], self.values[entries] * (places < self.lengths[:, None])
+
+    @cached_property
+    def is_plain_sum(self) -> bool:
+        return self.all_ones and bool(self.lengths.min() == self.lengths.max())
+
+    @cached_property
+    def least(self) -> float:
+        return float(self.values.min())
+
+    @cached_property
     def sparse(self) -> Any:
         from scipy.sparse import csr_array
 
@@ -80,9 +97,10 @@ class Matrix:
 
 def assemble(rows: Array, columns: Array, values: Array, height: int, width: int) -> tuple[Matrix, Array]:
     """The matrix of these entries, with repeats added up, and the place in it of each row that has any."""
-    found, places = distinct(rows * width + columns, height * width)
+    found, places = distinct(rows.astype(np.intp) * width + columns, height * width)
     totals = np.bincount(places, values, len(found))
-    rows, columns = np.divmod(found, width)
+    rows = found // width
+    columns = found - rows * width
     starts = np.concatenate(([0], np.flatnonzero(rows[1:] != rows[:-1]) + 1, [len(rows)]))
     matrix, merged = Matrix(starts, columns, totals, width).merge_equal_rows()
     codes = np.zeros(height, dtype=np.intp)

@@ -5,6 +5,7 @@ A step's vector has one *slot* for each distinct value that it computes, and eac
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -36,6 +37,17 @@ class Step:
     constant: Wide | None = None
     matrix: Matrix | None = None
     table: str | None = None  # the model's table that the step was made for
+
+    @cached_property
+    def doubles(self) -> Array | None:
+        """A constant's values, unless one is outside the range of a double."""
+        if not self.constant:
+            return None
+        exponent = self.constant.exponent
+        if exponent.min() < -1021 or exponent.max() > 1024:
+            return None
+        values: Array = np.ldexp(self.constant.mantissa, exponent.astype(np.intc))
+        return values
 
     @property
     def work(self) -> int:
@@ -69,40 +81,55 @@ class Program:
 def prune(program: Program) -> Program:
     """The program without the slots that neither the result nor a requirement depends on."""
     needed: dict[Step, Array] = {}
+    whole: set[Step] = set()
+    covering: dict[tuple[int, int], Array] = {}  # large picks recur, and are looked through once
 
     def need(step: Step, slots: Array) -> None:
-        needed.setdefault(step, np.zeros(step.size, dtype=bool))[slots] = True
+        if step not in whole and (id(slots), step.size) not in covering:
+            used = np.zeros(step.size, dtype=bool)
+            used[slots] = True
+            if used.all():
+                covering[id(slots), step.size] = slots
+            else:
+                needed[step] = used | needed.get(step, False)
+                if not needed[step].all():
+                    return
+        whole.add(step)
 
     if program.result:
         need(program.result, program.slots)
     kept: list[tuple[Step, Step]] = []
     for step in reversed(program.steps):
         if step.operation == "require" or (step.operation == "powers" and step in needed):
-            need(step, np.arange(step.size))
-        if step in needed:
-            smaller = step if needed[step].all() and not step.matrix else _restrict(step, np.flatnonzero(needed[step]))
+            whole.add(step)
+        if step in whole or step in needed:
+            smaller = _restrict(step, None if step in whole else np.flatnonzero(needed[step]))
             program.rules["needed-cells"] += smaller.size < step.size and bool(step.operands)
             for operand, picks in zip(smaller.operands, smaller.picks, strict=True):
                 need(operand, picks)
             kept.append((step, smaller))
 
     def renumbered(step: Step, slots: Array) -> Array:
-        return slots if needed[step].all() else (np.cumsum(needed[step]) - 1)[slots]
+        return slots if step in whole else (np.cumsum(needed[step]) - 1)[slots]
 
     done: dict[Step, Step] = {}
     for step, smaller in reversed(kept):
         picked = tuple(map(renumbered, smaller.operands, smaller.picks))
-        done[step] = replace(smaller, operands=tuple(done[operand] for operand in step.operands), picks=picked)
+        operands = tuple(done[operand] for operand in step.operands)
+        done[step] = replace(smaller, operands=operands, picks=picked) if operands else smaller
     if not program.result:
         return replace(program, steps=list(done.values()))
     slots = renumbered(program.result, program.slots)
     return replace(program, steps=list(done.values()), result=done[program.result], slots=slots)
 
 
-def _restrict(step: Step, slots: Array) -> Step:
+def _restrict(step: Step, slots: Array | None) -> Step:
+    if step.matrix:
+        matrix, columns = (step.matrix if slots is None else step.matrix.only_rows(slots)).without_empty_columns
+        picks = step.picks if matrix.width == step.matrix.width else (step.picks[0][columns],)
+        return replace(step, size=matrix.height, matrix=matrix, picks=picks)
+    if slots is None:
+        return step
     if step.constant:
         return replace(step, size=len(slots), constant=step.constant.map(lambda part: part[slots]))
-    if step.matrix:
-        matrix, columns = step.matrix.only_rows(slots).without_empty_columns
-        return replace(step, size=len(slots), matrix=matrix, picks=(step.picks[0][columns],))
     return replace(step, size=len(slots), picks=tuple(picks[slots] for picks in step.picks))

@@ -35,48 +35,54 @@ class _NotRational(Exception):
 
 def fold(root: Node, *, small_tables: bool) -> Node:
     """The same graph, with exact constants in the place of parameter-free tables that could lose digits."""
-    order = list(walk(root))
     rational: set[Node] = set()
     signed: set[Node] = set()
-    wanted: set[Node] = set()
-    for node in order:
+    exact: dict[Node, Constant | None] = {}
+    done: dict[Node, Node] = {}
+    for node in walk(root):
         operation = node.operation if isinstance(node, Cellwise) else None
+        folded = None
         if isinstance(node, Constant):
             rational.add(node)
+            folded = exact[node] = node
         elif node.operands and operation not in ("exp", "log") and rational.issuperset(node.operands):
             rational.add(node)
-            adds = operation == "add" or isinstance(node, Sum)
-            if operation in ("subtract", "negate") or any(_may_be_negative(part, signed) for part in node.operands):
+            if operation in ("subtract", "negate") or not signed.isdisjoint(node.operands):
                 signed.add(node)
-            if not node.axes or operation == "subtract" or (adds and node in signed):
-                wanted.add(node)
-    needed = set(wanted)
-    for node in reversed(order):
-        if node in needed:
-            needed.update(node.operands)
-
-    exact: dict[Node, Constant] = {}
-    done: dict[Node, Node] = {}
-    for node in order:
-        if isinstance(node, Constant):
-            exact[node] = node
-        elif node in rational and (small_tables or node in needed) and all(part in exact for part in node.operands):
-            try:
-                steps = NEEDED_STEPS if node in needed and (node.axes or node in signed) else OPTIONAL_STEPS
-                numbers, codes = _evaluate(node, [exact[part] for part in node.operands], steps)
-                exact[node] = Constant(node.axes, (), numbers, codes, source=node.source)
-            except (_NotRational, ZeroDivisionError):
-                pass
-        if node in exact and (small_tables or node in wanted):
-            done[node] = exact[node]
+            if node in signed and (operation in ("add", "subtract") or isinstance(node, Sum)):
+                folded = _exactly(node, exact, NEEDED_STEPS)
+            elif small_tables or not any(part.axes for part in node.operands):
+                folded = _exactly(node, exact, OPTIONAL_STEPS)
+        if folded:
+            done[node] = folded
+            (signed.add if (folded.numbers < 0).any() else signed.discard)(node)
         else:
             operands = tuple(done[part] for part in node.operands)
             done[node] = node if operands == node.operands else replace(node, operands=operands)
     return done[root]
 
 
-def _may_be_negative(node: Node, signed: set[Node]) -> bool:
-    return bool((node.numbers < 0).any()) if isinstance(node, Constant) else node in signed
+def _exactly(root: Node, exact: dict[Node, Constant | None], steps: int) -> Constant | None:
+    """`exact` holds None for a table that was tried in earnest and given up."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if node in exact:
+            continue
+        if waiting := [part for part in node.operands if part not in exact]:
+            if steps == OPTIONAL_STEPS:
+                return None
+            stack += [node, *waiting]
+            continue
+        try:
+            operands = [table for part in node.operands if (table := exact[part])]
+            if len(operands) < len(node.operands):
+                raise _NotRational
+            exact[node] = Constant(node.axes, (), *_evaluate(node, operands, steps), source=node.source)
+        except (_NotRational, ZeroDivisionError):
+            if steps == NEEDED_STEPS:
+                exact[node] = None
+    return exact.get(root)
 
 
 def _evaluate(node: Node, operands: list[Constant], steps: int) -> tuple[Array, Array]:
@@ -90,15 +96,17 @@ def _evaluate(node: Node, operands: list[Constant], steps: int) -> tuple[Array, 
         return _cellwise(node, operands, steps)
 
     assert isinstance(node, Sum | Normalize)
-    if first.size > steps:
+    if first.size > 20 * steps or np.count_nonzero(nonzero := (first.numbers != 0)[first.codes]) > steps:
         raise _NotRational
+    over = tuple(have.index(name) for name in names(node.over))
     cells = _numbers(first, first.codes.ravel()).reshape(first.shape)
-    totals = np.asarray(cells.sum(tuple(have.index(name) for name in names(node.over)), keepdims=True), dtype=object)
-    if isinstance(node, Normalize):
-        if (cells < 0).any():
-            raise _NotRational
-        totals = np.asarray(np.frompyfunc(Fraction, 2, 1)(cells, totals), dtype=object)
-    return _bounded(totals.ravel()), np.arange(node.size).reshape(node.shape)
+    totals = np.asarray(cells.sum(over, keepdims=True, where=nonzero, initial=0), dtype=object)
+    if isinstance(node, Sum):
+        return _bounded(totals.ravel()), np.arange(node.size).reshape(node.shape)
+    if (cells[nonzero] < 0).any() or not totals.all():
+        raise _NotRational
+    shares = np.frompyfunc(Fraction, 2, 1)(cells[nonzero], np.broadcast_to(totals, cells.shape)[nonzero])
+    return _bounded(np.append(0, shares)), np.cumsum(nonzero).reshape(node.shape) * nonzero
 
 
 def _cellwise(node: Cellwise, operands: list[Constant], steps: int) -> tuple[Array, Array]:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import wraps
 from itertools import count
-from math import prod
+from math import inf, prod
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
 
 from gricean_impl.layout import Array
 from gricean_impl.program import Step
@@ -23,6 +25,11 @@ class Unplannable(Exception):
     """The rules cannot settle this query, so it runs node by node. The message says why."""
 
 
+@dataclass(frozen=True, eq=False)
+class Codes:
+    array: Array
+
+
 @dataclass
 class Context:
     limit: float  # parameter-free numbers between 1/limit and limit are worked out while planning
@@ -31,6 +38,16 @@ class Context:
     required: dict[tuple["Factor", tuple["Known", ...]], None] = field(default_factory=dict)
     memory: dict[Hashable, Any] = field(default_factory=dict)
     table: str | None = None
+
+    def shared(self, codes: Array) -> "Codes":
+        """One object for equal arrays. The levels of a recursion have the same codes, and so share their planning."""
+        sample = codes.flat[:: 1 + codes.size // 1021 * 2].tobytes()
+        alike: list[Codes] = self.memory.setdefault((Codes, codes.shape, sample), [])
+        for other in alike:
+            if other.array is codes or np.array_equal(other.array, codes):
+                return other
+        alike.append(Codes(codes))
+        return alike[-1]
 
     def emit(self, step: Step) -> Step:
         self.steps.append(step)
@@ -91,6 +108,8 @@ class Varying(Factor):
     doubts: tuple[Callable[[], None], ...] = ()
     rounded: bool = True
     table: str | None = None
+    bounds: tuple[float, float] = (-inf, inf)
+    power_of: tuple[Factor, Factor] | None = None  # its base and exponent
 
 
 Masks: TypeAlias = tuple[Known, ...]  # true where all of them are

@@ -4,10 +4,11 @@ from math import log
 
 import numpy as np
 
-from gricean_impl.layout import Array
+from gricean_impl.layout import Array, every
 from gricean_impl.matrices import Matrix, assemble
 from gricean_impl.planning.context import (
     Axes,
+    Codes,
     Context,
     Factor,
     Known,
@@ -65,8 +66,12 @@ def contract(context: Context, powers: Powers, masks: Masks, over: Axes) -> Fact
     rows = exists(context, masks, over)
     if is_empty(rows):
         return number(context, 1)
-    fixed = _merged(context, tuple(item for item in powers if isinstance(item[0], Known)))
+    given = tuple(item for item in powers if isinstance(item[0], Known))
     varying = tuple(item for item in powers if isinstance(item[0], Varying))
+    if varying and masks:  # the matrix needs them only in the cells of the masks
+        fixed = [product(context, (item,)) for item in given]
+    else:
+        fixed = _merged(context, given)
     varying += tuple((factor, 1) for factor in fixed if isinstance(factor, Varying))
     tables = tuple(factor for factor in fixed if isinstance(factor, Known))
     if not varying:
@@ -78,12 +83,12 @@ def contract(context: Context, powers: Powers, masks: Masks, over: Axes) -> Fact
 
     def build(slots: Slots) -> Slots:
         step, codes = slots
-        matrix, places = _matrix(context, tables, masks, vector.axes, codes.tobytes(), step.size, axes, over)
+        matrix, places = _matrix(context, tables, masks, vector.axes, context.shared(codes), step.size, axes, over)
         context.rules["merge-equal"] += matrix.height < places.size
         if len(matrix.values) == matrix.height and matrix.all_ones:
             return step, np.asarray(matrix.columns[places])
         context.rules["matrix-product"] += 1
-        picks = (np.arange(step.size),)
+        picks = (every(step.size),)
         total = Step("matrix", matrix.height, (step,), picks, positive, matrix=matrix, table=context.table)
         return context.emit(total), places
 
@@ -127,12 +132,12 @@ def _known_sum(context: Context, tables: tuple[Known, ...], masks: Masks, over: 
 
 @remembered
 def _matrix(
-    context: Context, tables: tuple[Known, ...], masks: Masks, vector_axes: Axes, codes: bytes, width: int, axes: Axes,
+    context: Context, tables: tuple[Known, ...], masks: Masks, vector_axes: Axes, codes: Codes, width: int, axes: Axes,
     over: Axes,
 ) -> tuple[Matrix, Array]:  # fmt: skip
-    """The matrix from a vector's slots to the distinct totals. Levels of a recursion share it, hence the bytes."""
+    """The matrix from a vector's slots to the distinct totals."""
     cells, kept = cells_of(context, masks, axes), without(axes, over)
-    columns = at_cells(np.frombuffer(codes, dtype=np.intp), vector_axes, cells)
+    columns = at_cells(codes.array, vector_axes, cells)
     values = np.ones(len(columns))
     with np.errstate(all="raise"):
         for table in tables:

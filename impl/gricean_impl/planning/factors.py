@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from math import inf
 from typing import TypeAlias
 
 import numpy as np
 
-from gricean_impl.layout import Array, distinct, spread
+from gricean_impl.layout import Array, distinct, every, spread
 from gricean_impl.planning.context import (
     Axes,
     Axis,
+    Codes,
     Context,
     Factor,
     Known,
@@ -56,9 +58,18 @@ def wide_constant(context: Context, axes: Axes, numbers: Wide, codes: Array) -> 
 
 
 @remembered
-def parameter(context: Context, name: str, positive: bool) -> Varying:
-    step = Step("parameter", 1, positive=positive, name=name)
-    return Varying((), positive, (), lambda: (context.emit(step), np.zeros((), dtype=np.intp)), rounded=False)
+def parameter(context: Context, name: str, low: float, high: float) -> Varying:
+    step = Step("parameter", 1, positive=low > 0, name=name)
+    slots = context.emit(step), np.zeros((), dtype=np.intp)
+    return Varying((), low > 0, (), lambda: slots, rounded=False, bounds=(low, high))
+
+
+def bounds(factor: Factor) -> tuple[float, float]:
+    """Bounds on a factor's values. Mostly they say only that it is not negative, or nothing."""
+    if isinstance(factor, Varying):
+        return max(factor.bounds[0], 0.0) if factor.positive else factor.bounds[0], factor.bounds[1]
+    assert isinstance(factor, Known)
+    return (0.0, inf) if factor.values.size > SMALL and factor.positive else (factor.values.min(), factor.values.max())
 
 
 def slots_of(context: Context, root: Factor) -> Slots:
@@ -89,7 +100,7 @@ def _distinct_values(values: Array) -> tuple[Array, Array]:
         return np.unique(values, return_inverse=True)
     sample, counts = np.unique(values[np.arange(SMALL) * 1_000_003 % values.size], return_counts=True)
     if not len(common := sample[counts > 1]) or len(sample) > 0.9 * SMALL:
-        return values, np.arange(values.size)
+        return values, every(values.size)
     codes = np.minimum(np.searchsorted(common, values), len(common) - 1)
     rare = np.flatnonzero(common[codes] != values)
     codes[rare] = len(common) + np.arange(len(rare))
@@ -121,17 +132,29 @@ def _apply(context: Context, operation: Operation, operands: tuple[Factor, ...],
             return known(context, axes, _compute(operation, [spread(one.values, one.axes, axes) for one in tables]))
         except FloatingPointError:
             pass
-    if operation in ("exp", "power"):
-        positive = True
+    positive = operation not in ("log", "subtract") and all(operand.positive for operand in operands)
+    if operation == "subtract":  # as in 1 − p, where the range of p settles the sign
+        low = float(bounds(operands[0])[0] - bounds(operands[1])[1])
     else:
-        positive = operation not in ("log", "subtract") and all(operand.positive for operand in operands)
+        low = 0.0 if operation != "log" and all(bounds(operand)[0] >= 0 for operand in operands) else -inf
+    positive |= operation in ("exp", "power") or low > 0
 
     def build(*inputs: Slots) -> Slots:
-        return _cellwise_step(context, operation, positive, operands, inputs, where)
+        sides = tuple(
+            (operand.axes, step.size, context.shared(codes))
+            for operand, (step, codes) in zip(operands, inputs, strict=True)
+        )
+        picks, codes = _combinations(context, sides, where)
+        if not len(picks[0]):
+            return slots_of(context, number(context, 1))[0], codes
+        steps = tuple(step for step, _ in inputs)
+        return context.emit(Step(operation, len(picks[0]), steps, picks, positive, table=context.table)), codes
 
-    powers = powers_in(operands) + (operation == "power" and not operands[1].axes)
-    doubts = () if positive else doubts_in(operands)
-    return Varying(axes, positive, operands, build, powers, doubts, table=context.table)
+    factor = Varying(axes, positive, operands, build, powers_in(operands), table=context.table, bounds=(low, inf))
+    factor.doubts = () if positive else doubts_in(operands)
+    if operation == "power" and not operands[1].axes:
+        factor.powers, factor.power_of = factor.powers + 1, (operands[0], operands[1])
+    return factor
 
 
 def _compute(operation: Operation, operands: list[Array]) -> Array:
@@ -144,35 +167,32 @@ def _compute(operation: Operation, operands: list[Array]) -> Array:
     return result
 
 
-def _cellwise_step(
-    context: Context, operation: Operation, positive: bool, operands: tuple[Factor, ...], inputs: tuple[Slots, ...],
-    where: Masks,
-) -> Slots:  # fmt: skip
-    """One slot for each distinct combination of the operands' slots."""
-    axes, steps = span(operands), tuple(step for step, _ in inputs)
-    if where:
-        cells = cells_of(context, where, axes)
-        codes = [at_cells(slots, operand.axes, cells) for operand, (_, slots) in zip(operands, inputs, strict=True)]
-    else:
-        codes = [spread(slots, operand.axes, axes) for operand, (_, slots) in zip(operands, inputs, strict=True)]
+@remembered
+def _combinations(
+    context: Context, sides: tuple[tuple[Axes, int, Codes], ...], where: Masks
+) -> tuple[tuple[Array, ...], Array]:
+    """The distinct combinations of slots that the cells of one or two vectors make, and the place of each cell's."""
+    axes = tuple(sorted({axis for own, _, _ in sides for axis in own}))
+    cells = cells_of(context, where, axes) if where else {}
+    codes = [at_cells(one.array, own, cells) if where else spread(one.array, own, axes) for own, _, one in sides]
     if not codes[0].size:
-        return slots_of(context, number(context, 1))[0], np.zeros(shape(axes), dtype=np.intp)
-    if len(steps) == 1:
-        found, places = distinct(codes[0], steps[0].size)
-        picks: tuple[Array, ...] = (found,)
+        return (codes[0],), np.zeros(shape(axes), dtype=np.intp)
+    # Cells come with the first axis slowest, so this order leaves the keys sorted more often than the other.
+    major = min(range(len(sides)), key=lambda side: (-len(sides[side][0]), sides[side][0]))
+    if len(sides) == 1 or sides[1 - major][1] == 1:
+        found, places = distinct(codes[major], sides[major][1])
+        picks = (found, np.broadcast_to(0, found.shape))[: len(sides)]
+        places = places if where else np.broadcast_to(places, shape(axes))
     else:
-        # Cells come with the first axis slowest, so this order leaves keys sorted more often than the other.
-        major = min((0, 1), key=lambda side: (-len(operands[side].axes), operands[side].axes))
-        count = steps[1 - major].size
-        found, places = distinct(np.asarray(codes[major] * count + codes[1 - major]), steps[major].size * count)
-        quotient = found // count
-        picks = (quotient, found - quotient * count)[:: -1 if major else 1]
+        count = sides[1 - major][1]
+        found, places = distinct(np.asarray(codes[major] * count + codes[1 - major]), sides[major][1] * count)
+        picks = (whole := found // count, found - whole * count)
     context.rules["merge-equal"] += len(found) < places.size
     if where:
-        whole = np.zeros(size(axes), dtype=np.intp)
-        whole[flat_index(axes, cells)] = places
-        places = whole.reshape(shape(axes))
-    return context.emit(Step(operation, len(found), steps, picks, positive, table=context.table)), places
+        everywhere = np.zeros(size(axes), dtype=np.intp)
+        everywhere[flat_index(axes, cells)] = places
+        places = everywhere.reshape(shape(axes))
+    return tuple(context.shared(side).array for side in picks[:: -1 if major else 1]), context.shared(places).array
 
 
 def quotient(context: Context, powers: Iterable[tuple[Factor, int]], where: Masks = ()) -> tuple[Factor, int]:
@@ -201,8 +221,10 @@ def quotient(context: Context, powers: Iterable[tuple[Factor, int]], where: Mask
 
 
 def product(context: Context, powers: Iterable[tuple[Factor, int]], where: Masks = ()) -> Factor:
-    factor, power = quotient(context, powers, where)
-    return factor if power > 0 else apply(context, "divide", number(context, 1), factor, where=where)
+    powers = tuple(powers)
+    if all(power < 0 for _, power in powers):  # the smallest factor takes the reciprocal
+        powers += ((number(context, 1), 1),)
+    return quotient(context, powers, where)[0]
 
 
 def _whole_power(context: Context, factor: Factor, power: int) -> Factor:
@@ -267,4 +289,8 @@ def _moved(context: Context, factor: Factor, axes: Axes, move: Callable[[Array],
     if isinstance(factor, Known):
         return intern(context, axes, move(factor.values))
     assert isinstance(factor, Varying)
-    return replace(factor, axes=axes, inputs=(factor,), build=lambda slots: (slots[0], np.asarray(move(slots[1]))))
+
+    def build(slots: Slots) -> Slots:
+        return slots[0], np.asarray(move(slots[1]))
+
+    return replace(factor, axes=axes, inputs=(factor,), build=build, power_of=None)

@@ -144,7 +144,7 @@ def cells_of(context: Context, masks: Masks, axes: Axes) -> dict[tuple[str, int]
     # The largest mask keeps its own order, innermost, so that NumPy's loops are long and contiguous.
     inner = max((mask.axes for mask in masks), key=size, default=())
     order = without(storable(axes), inner) + inner
-    rest = np.flatnonzero(conjunction(masks, order))
+    rest = np.flatnonzero(conjunction(masks, order)).astype(np.int32)
     positions = {}
     for axis in reversed(order[1:]):
         quotient = rest // axis[1]
@@ -153,7 +153,7 @@ def cells_of(context: Context, masks: Masks, axes: Axes) -> dict[tuple[str, int]
 
 
 def at_cells(values: Array, axes: Axes, cells: dict[tuple[str, int], Array]) -> Array:
-    return values.reshape(-1)[flat_index(axes, cells)]
+    return values.reshape(-1).take(flat_index(axes, cells))
 
 
 def flat_index(axes: Axes, cells: dict[tuple[str, int], Array]) -> Array:

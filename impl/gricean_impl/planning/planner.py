@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gricean_impl.arguments import Range
 from gricean_impl.layout import Array, Names, spread
 from gricean_impl.planning import factors, masks, rules, terms
 from gricean_impl.planning.context import Axes, Context, Known, Masks, Unplannable, shape, size, without
@@ -75,8 +76,8 @@ class _Planner:
         if isinstance(node, Constant):
             return rules.constant(context, masks.storable(_axes(node.axes)), node.numbers, node.codes)
         if isinstance(node, Variable):
-            positive = node.within.low is not None and node.within.low >= 0 and 0 not in node.within  # type: ignore[operator]
-            return Table((Term(((factors.parameter(context, node.name, positive), 1),)),))
+            allowed = Range.of(node)
+            return Table((Term(((factors.parameter(context, node.name, allowed.low, allowed.high), 1),)),))
         if isinstance(node, Cellwise):
             return self._cellwise(node, self._table(node.operands[0]), self._table(node.operands[-1]))
         (operand,) = node.operands

@@ -18,6 +18,7 @@ from gricean_spec.nodes import Empty
 RULES = {
     "zero-pattern": "zeros, infinities and undefined rows are found once, and never reach the arrays",
     "log-of-product": "the log of a product is a sum of logs, each over its own axes",
+    "log-of-power": "the log of a power is a multiple of the log of its base",
     "exp-of-sum": "the exp of a sum of logs is a product of powers, each over its own axes",
     "whole-power": "a small whole power of a product is the product of the powers",
     "cancel": "a factor that a row has throughout, or that is also a divisor, is never computed",
@@ -192,10 +193,17 @@ def log(context: Context, table: Table) -> Table:
     for item in term.powers:
         groups.setdefault(item[0].axes, []).append(item)
     context.rules["log-of-product"] += len(groups) > 1
-    bases = [factors.quotient(context, group) for group in groups.values()]
-    finite = tuple(Term(sign=sign, logarithm=base, logarithmic=True) for base, sign in bases)
+    finite = tuple(_log_of(context, *factors.quotient(context, group)) for group in groups.values())
     below = minus(context, masks.complement(context, term.masks), table.above)
     return replace(table, terms=finite or (terms.collapsed(context, ()),), below=below)
+
+
+def _log_of(context: Context, factor: Factor, sign: int) -> Term:
+    if isinstance(factor, Varying) and factor.power_of:
+        context.rules["log-of-power"] += 1
+        base, exponent = factor.power_of
+        return times(context, Term(sign=sign, logarithm=base, logarithmic=True), of_factor(context, exponent))
+    return Term(sign=sign, logarithm=factor, logarithmic=True)
 
 
 def exp(context: Context, table: Table) -> Table:

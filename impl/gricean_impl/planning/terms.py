@@ -148,10 +148,11 @@ def plus(context: Context, left: Term, right: Term) -> Term:
     if left.sign == right.sign and all(term.is_positive for term in own):
         if isinstance(total, Varying) and not total.positive:
             total = factors.as_positive(context, total)
-    elif not any(isinstance(part, Varying) and not part.rounded for part in (first, second)) or any(
-        isinstance(part, Varying) and part.rounded for part in (first, second)
-    ):
-        total = doubted(context, total, lambda: first, where)
+    elif left.sign != right.sign or any(factors.bounds(part)[0] < 0 for part in (first, second)):
+        if any(isinstance(part, Varying) and part.rounded for part in (first, second)) or all(
+            isinstance(part, Known) for part in (first, second)
+        ):
+            total = doubted(context, total, lambda: first, where)
     return times(context, replace(common, masks=where), of_factor(context, total))
 
 

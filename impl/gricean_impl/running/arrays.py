@@ -9,11 +9,13 @@ from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from gricean_impl.layout import Array
 from gricean_impl.program import Step
 from gricean_impl.running.buffers import Buffers
 from gricean_impl.running.lowering import FEW
+from gricean_impl.running.products import padded_strides
 from gricean_impl.running.strides import Strides
 from gricean_impl.wide import SMALLEST
 
@@ -76,9 +78,12 @@ class Machine:
 
     def _bind(self, step: Step) -> None:
         buffers, row = self.buffers, self.buffers.first_row.get(step)
+        if step.doubles is not None and row is None:
+            self.vectors[step] = step.doubles[:, None]
+            return
         out = self.vectors[step] = np.empty((step.size, 1)) if row is None else self.memory[row : row + step.size]
-        if step.constant:
-            out[:, :] = np.reshape(buffers.constants[step], (-1, 1))  # type: ignore[arg-type]
+        if step.doubles is not None:
+            out[...] = step.doubles[:, None]
             return
         if step.name:
             self.inputs.append((step.name, out[0]))
@@ -110,9 +115,7 @@ class Machine:
         operand, picks = step.operands[side], step.picks[side]
         source = self.vectors[operand]
         if strides:
-            row, point = source.strides
-            shape, steps = (len(picks) // inner, inner, source.shape[1]), (strides.across * row, strides.along * row)
-            return np.ndarray(shape, np.float64, source, strides.first * row, (*steps, point))
+            return _strided(source, len(picks) // inner, inner, strides)
         if operand.constant:
             return source[picks].reshape(-1, inner, 1)
         rows = self._scratch(len(picks), operand in self.buffers.narrow)
@@ -120,7 +123,9 @@ class Machine:
         return rows.reshape(-1, inner, source.shape[1])
 
     def _gather(self, source: Array, picks: Array, rows: Array) -> None:
-        self.calls.append((source.take, (picks, 0, rows, "wrap"), None))  # the default mode would write to a copy
+        self.calls.append(
+            (source.take, (np.ascontiguousarray(picks), 0, rows, "wrap"), None)
+        )  # the default mode would write to a copy
 
     def _bind_powers(self, base: Array, out: Array) -> None:
         """Each product doubles the number of powers in hand."""
@@ -141,6 +146,17 @@ class Machine:
             self.calls.append((function, (flat, flat_out), None))
         elif method == "sparse":
             self.calls.append((_sparse_product, (matrix.sparse, flat, flat_out), None))
+        elif method == "padded":
+            columns, values = matrix.padded
+            if strides := padded_strides(matrix):
+                terms = _strided(vector, *columns.shape, strides)
+            else:
+                self._gather(vector, columns.ravel(), terms := self._scratch(columns.size, narrow))
+                terms = terms.reshape(*columns.shape, -1)
+            if matrix.is_plain_sum:
+                self.calls.append((np.add.reduce, (terms, 1, None, out), None))
+            else:
+                self.calls.append((partial(np.einsum, out=out), ("re,rep->rp", values, terms), None))
         else:
             terms = out if step.work == step.size else self._scratch(step.work, narrow)
             self._gather(vector, matrix.columns, terms)
@@ -152,7 +168,7 @@ class Machine:
         # BLAS and SciPy report no flags that can be relied on, so these calls raise them afterwards.
         spare, watch = self._scratch(step.size, narrow), (out, SAFE_TOTAL if step.positive else 0.0)
         self.calls.append((np.subtract, (out, out, spare), watch))
-        if step.positive and matrix.values.min() < 1:
+        if step.positive and matrix.least < 1:
             few = out.size <= 20 * FEW
             self.calls.append(
                 (np.divide, (_OVERFLOWS_BELOW_SAFE, out, spare), watch) if few else (_above, watch, watch)
@@ -205,6 +221,12 @@ class Machine:
         bad: Array = ~sound
         self.memory[:, bad] = self.memory[:, sound.argmax(), None]
         return bad
+
+
+def _strided(source: Array, outer: int, inner: int, strides: Strides) -> Array:
+    row, point = source.strides
+    steps = strides.across * row, strides.along * row, point
+    return as_strided(source[strides.first :], (outer, inner, source.shape[1]), steps)
 
 
 def _simplest(*arrays: Array) -> tuple[Array, ...]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from gricean_impl.layout import Array
 from gricean_impl.program import Program, Step
-from gricean_impl.running.lowering import doubles_of, lower
-from gricean_impl.running.products import Method, choose
+from gricean_impl.running.lowering import lower
+from gricean_impl.running.products import Method, choose, padded_strides
 from gricean_impl.running.strides import Strides, best_grid
 from gricean_impl.running.unrolling import Value, unroll
 
@@ -35,7 +35,6 @@ class Buffers:
         self.varying = program.cells
         self.nonzero = np.flatnonzero(program.fixed != 0)
         self.nonzero_values = program.fixed[self.nonzero]
-        self.constants = {step: doubles_of(step) for step in self.steps if step.constant}
         self.methods: dict[Step, Method] = {}
         self.grids: dict[Step, tuple[int, list[Strides | None]]] = {}
         self.narrow: set[Step] = set()  # the steps that are the same at every point, and have no rows here
@@ -51,6 +50,7 @@ class Buffers:
 
     def _place(self, uniform: frozenset[str], single: bool, scipy: bool) -> None:
         results = set(self.first_row)
+        grids: dict[tuple[int, ...], tuple[int, list[Strides | None]]] = {}
         last_use = {operand: step for step in self.steps for operand in step.operands}
         self.last = results - set(last_use)  # a step that nothing follows is right even if it leaves the range
         for step in self.steps:
@@ -61,11 +61,15 @@ class Buffers:
                 self.narrow.add(step)
             if not step.operands:
                 continue
-            self.grids[step] = best_grid(step.picks)
+            if (key := tuple(map(id, step.picks))) not in grids:
+                grids[key] = best_grid(step.picks)
+            self.grids[step] = grids[key]
             spare = sum(len(picks) for picks, at in zip(step.picks, self.grids[step][1], strict=True) if at is None)
             if step.matrix:
                 self.methods[step] = choose(step.matrix, single or step in self.narrow, scipy)
                 spare = step.matrix.width + step.size + (step.work if self.methods[step] == "gather" else 0)
+                if self.methods[step] == "padded" and not padded_strides(step.matrix):
+                    spare += step.matrix.padded[0].size
             if step in self.narrow:
                 continue
             if step not in results:

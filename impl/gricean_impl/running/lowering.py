@@ -4,33 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from gricean_impl.layout import Array, distinct
+from gricean_impl.layout import Array, every
 from gricean_impl.program import Program, Step, prune
-from gricean_impl.wide import SMALLEST, Wide
+from gricean_impl.wide import Wide
 
 FEW = 100  # numbers in a step, below which the cost of a NumPy call outweighs its arithmetic
 WHOLE_POWERS = 1000  # up to here, repeated products lose under 1e-13
 
 
-def doubles_of(step: Step) -> Array | None:
-    """A constant's values, unless one is outside the range of a double."""
-    assert step.constant
-    with np.errstate(all="ignore"):
-        values = step.constant.doubles()
-    in_range = (step.constant.mantissa == 0) | ((np.abs(values) >= SMALLEST) & np.isfinite(values))
-    return values if in_range.all() else None
-
-
 def in_range(program: Program) -> bool:
-    return not any(step.constant and doubles_of(step) is None for step in program.steps)
+    return not any(step.constant and step.doubles is None for step in program.steps)
 
 
 def _whole_exponents(step: Step) -> Array | None:
     """The exponents of one base, if they are whole and leave few gaps, as a binomial's do."""
     base, exponent = step.operands
-    if base.size > 1 or not exponent.constant:
+    if base.size > 1 or exponent.doubles is None:
         return None
-    values = exponent.constant.doubles()[step.picks[1]]
+    values = exponent.doubles[step.picks[1]]
     whole = (values % 1 == 0).all() and values.min() >= 0 and 1 < values.max() <= min(4 * step.size, WHOLE_POWERS)
     return values.astype(np.intp) if whole else None
 
@@ -49,12 +40,12 @@ def lower(program: Program, *, single: bool) -> Program:
     def logarithm(base: Step, picks: Array) -> tuple[Step, Array]:
         if base.operation == "exp":
             return base.operands[0], base.picks[0][picks]
-        if base.constant:
-            used, among = distinct(picks, base.size)
-            values: Wide = base.constant.map(lambda part: part[used]).log()
-            return emit(Step("constant", len(used), constant=values)), among
-        if base not in logarithms:
-            logarithms[base] = emit(Step("log", base.size, (base,), (np.arange(base.size),), table=base.table))
+        if base not in logarithms and base.doubles is not None:
+            with np.errstate(all="ignore"):  # a slot that is not positive is not picked
+                values = np.nan_to_num(np.log(base.doubles), copy=False)
+            logarithms[base] = emit(Step("constant", base.size, constant=Wide.of(values)))
+        elif base not in logarithms:
+            logarithms[base] = emit(Step("log", base.size, (base,), (every(base.size),), table=base.table))
         return logarithms[base], picks
 
     def picked(step: Step, picks: Array) -> Array:
@@ -63,6 +54,7 @@ def lower(program: Program, *, single: bool) -> Program:
     for step in program.steps:
         picks = tuple(map(picked, step.operands, step.picks))
         lowered = replace(step, operands=tuple(done[operand] for operand in step.operands), picks=picks)
+        lowered = lowered if step.operands else step
         if step.operation == "power" and (step.size > FEW or not single):
             if (not single or step.size > 4 * FEW) and (exponents := _whole_exponents(lowered)) is not None:
                 lowered = Step("powers", int(exponents.max()) + 1, lowered.operands[:1], (picks[0][:1],), True)
@@ -70,7 +62,7 @@ def lower(program: Program, *, single: bool) -> Program:
             else:
                 base, bases = logarithm(lowered.operands[0], picks[0])
                 scaled = emit(Step("multiply", step.size, (base, lowered.operands[1]), (bases, picks[1])))
-                lowered = Step("exp", step.size, (scaled,), (np.arange(step.size),), positive=True)
+                lowered = Step("exp", step.size, (scaled,), (every(step.size),), positive=True)
         done[step] = emit(lowered)
     assert program.result
     result, slots = done[program.result], picked(program.result, program.slots)

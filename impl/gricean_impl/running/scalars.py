@@ -18,7 +18,7 @@ from gricean_impl.arguments import Range
 from gricean_impl.layout import Array
 from gricean_impl.program import Program, Step
 from gricean_impl.running.lowering import in_range
-from gricean_impl.running.unrolling import literal, unroll
+from gricean_impl.running.unrolling import unroll
 
 PointFunction: TypeAlias = Callable[[dict[str, Any]], Array | None]
 
@@ -40,8 +40,11 @@ class Scalar:
 
 
 def pays(program: Program) -> bool:
-    steps = sum(bool(step.operands) for step in program.steps)
-    return program.work + len(program.fixed) // 3 <= min(MOST_OPERATIONS, 150 + 45 * steps) and in_range(program)
+    """Whether scalar code would beat NumPy calls, by rough nanoseconds."""
+    steps = [step for step in program.steps if step.operands]
+    scalar = sum(step.work * (70 if step.operation in ("power", "exp", "log") else 20) for step in steps)
+    arrays = 5000 + sum(1600 if step.matrix else 800 for step in steps)
+    return scalar + 12 * len(program.fixed) < arrays and program.work <= MOST_OPERATIONS and in_range(program)
 
 
 class _Writer:
@@ -131,7 +134,8 @@ def point_function(
     uses = Counter([*unrolled.cells, *(operand for step in unrolled.steps for operand in step.operands)])
     scalars: dict[Step, Scalar] = {}
     for step in unrolled.steps:
-        if (value := literal(step)) is not None:
+        if step.doubles is not None:
+            value = float(step.doubles[0])
             bits = math.log2(abs(value) or 1)
             scalars[step] = Scalar(f"({value!r})", bits, bits, value > 0)
         elif step.name:

@@ -23,10 +23,6 @@ class Unrolled:
     cells: list[Value]
 
 
-def literal(step: Step) -> float | None:
-    return float(np.ldexp(step.constant.mantissa[0], int(step.constant.exponent[0]))) if step.constant else None
-
-
 class _Unroller:
     def __init__(self, pow_is_slow: bool) -> None:
         self.pow_is_slow = pow_is_slow
@@ -75,8 +71,8 @@ class _Unroller:
     def vector(self, step: Step, operands: list[list[Value]]) -> list[Value]:
         if step.name:
             return [self.made.setdefault((step.name,), step)]
-        if step.constant:
-            return list(step.constant.doubles().tolist())
+        if step.doubles is not None:
+            return list(step.doubles.tolist())
         if not (matrix := step.matrix):
             return [self.apply(step.operation, *cell) for cell in zip(*operands, strict=True)]
         entries = list(zip(matrix.values.tolist(), matrix.columns.tolist(), strict=True))
