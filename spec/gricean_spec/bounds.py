@@ -89,11 +89,20 @@ def _log(x: Bounds) -> Bounds:
     return Bounds(low, End(_ZERO, x.high == End(_ONE)) if x.high.value <= 1 else End(inf, x.high == End(inf)))
 
 
+def _power(base: Bounds, exponent: Bounds) -> Bounds:
+    if base.low.value >= 0:
+        return _exp(_product(exponent, _log(base)))
+    size = _power(Bounds(End(_ZERO), max(-base.low, base.high)), exponent)
+    is_even = exponent.low == exponent.high and exponent.low.value % 2 == 0
+    return size if is_even else Bounds(-size.high, size.high)
+
+
 def _rule(node: Node, parts: list[Bounds]) -> Bounds:
     match node:
         case Constant():
-            codes = int(node.numbers.argmin()), int(node.numbers.argmax())
-            return Bounds(*(End(node.rational(code)) for code in codes))
+            first = int(node.codes.min())  # The first number is often a 0 that no cell uses.
+            used = node.numbers[first : int(node.codes.max()) + 1]
+            return Bounds(*(End(node.rational(first + int(code))) for code in (used.argmin(), used.argmax())))
         case Sum():
             terms = End(Fraction(prod(map(len, node.over))))
             return _product(parts[0], Bounds(terms, terms))
@@ -104,7 +113,7 @@ def _rule(node: Node, parts: list[Bounds]) -> Bounds:
         case Cellwise(operation="multiply" | "divide"):
             return _product(parts[0], parts[1] if node.operation == "multiply" else _reciprocal(parts[1]))
         case Cellwise(operation="power"):
-            return _exp(_product(parts[1], _log(parts[0]))) if parts[0].low.value >= 0 else _ANYTHING
+            return _power(*parts)
         case Cellwise():
             return {"negate": Bounds.__neg__, "exp": _exp, "log": _log}[node.operation](parts[0])
     return parts[0]

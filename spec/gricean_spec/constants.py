@@ -12,7 +12,9 @@ from gricean_spec import graph, limits
 from gricean_spec.errors import BadInput
 from gricean_spec.nodes import Axes, Cellwise, Constant, Node, Rename, Select, Sum, walk
 
-_PRECISION = 120
+_PRECISION, _SPARE = 120, 20  # digits, and how many of them rounding may spoil
+_WIDEST = 400  # places from the decimal point; doubles end at 324
+_SIMPLE = 10**30  # the largest denominator of a rational that is recognised from its digits
 
 
 def align(cells: NDArray[Any], axes: Axes, to: Axes) -> NDArray[Any]:
@@ -50,26 +52,50 @@ def rational_cells(root: Node, what: str) -> NDArray[Any]:
 
 
 def approximate(root: Node) -> Fraction | None:
-    """A number without parameters: exact if rational as written, else to 100 decimals. None if it is not finite."""
-    if (exact := graph.rational_of(root)) is not None:
+    """A number without parameters: exact if rational as written, else to 100 digits. None if it is not finite."""
+    if (exact := graph.rational_of(root := _folded(root))) is not None:
         return exact
+    try:
+        values = _decimals(root, precision := _PRECISION)
+        # The digits that tell exp(1e-200) from 1 come after 200 others.
+        if (spread := max(_spread(node, value) for node, value in values.items())) > _SPARE:
+            values = _decimals(root, precision := _PRECISION + 2 * min(spread, _WIDEST))
+    except decimal.DecimalException:
+        return None
+    if not values[root].is_finite():
+        return None
+    # exp(log(3)) is 3, and must not pass for a number just above or below the label or the end of a range.
+    number = Fraction(values[root])
+    simple = number.limit_denominator(_SIMPLE)
+    return simple if abs(simple - number) * 10 ** (precision - _SPARE) < abs(number) else number
+
+
+def _folded(root: Node) -> Node:
+    """Putting in a value for a parameter leaves arithmetic such as 3 * (1/3) undone."""
+    folded: dict[Node, Node] = {}
+    for node in walk(root):
+        operands = [folded[operand] for operand in node.operands]
+        folded[node] = graph.cellwise(node.operation, *operands) if isinstance(node, Cellwise) else node
+    return folded[root]
+
+
+def _spread(node: Node, value: Decimal) -> int:
+    """How many places from the decimal point the digits of a number may lie."""
+    number = graph.rational_of(node)
+    return max(abs(value.adjusted()), number.denominator.bit_length() // 3 if number else 0)
+
+
+def _decimals(root: Node, precision: int) -> dict[Node, Decimal]:
     values: dict[Node, Decimal] = {}
-    context = decimal.Context(
-        prec=_PRECISION,
-        Emax=limits.NUMBER_DIGITS,
-        Emin=-limits.NUMBER_DIGITS,
-        traps=[decimal.InvalidOperation, decimal.Overflow, decimal.Underflow, decimal.DivisionByZero],
-    )
+    traps = [decimal.InvalidOperation, decimal.Overflow, decimal.Underflow, decimal.DivisionByZero]
+    context = decimal.Context(precision, Emin=-limits.NUMBER_DIGITS, Emax=limits.NUMBER_DIGITS, traps=traps)
     with decimal.localcontext(context):
-        try:
-            for node in walk(root):
-                values[node] = _decimal(node, [values[operand] for operand in node.operands])
-        except decimal.DecimalException:
-            return None
-    return Fraction(values[root]) if values[root].is_finite() else None
+        for node in walk(root):
+            values[node] = _decimal(node, [values[operand] for operand in node.operands], precision)
+    return values
 
 
-def _decimal(node: Node, operands: list[Decimal]) -> Decimal:
+def _decimal(node: Node, operands: list[Decimal], precision: int) -> Decimal:
     if (number := graph.rational_of(node)) is not None:
         return Decimal(number.numerator) / Decimal(number.denominator)
     if not isinstance(node, Cellwise):
@@ -79,4 +105,4 @@ def _decimal(node: Node, operands: list[Decimal]) -> Decimal:
     result: Decimal = graph.ARITHMETIC[node.operation](*operands)
     # What is left of log(4) - 2*log(2) is rounding, and must not pass for a positive number.
     cancels = node.operation in ("add", "subtract") and result.is_finite()
-    return Decimal(0) if cancels and abs(result) < abs(operands[0]).scaleb(20 - _PRECISION) else result
+    return Decimal(0) if cancels and abs(result) < abs(operands[0]).scaleb(_SPARE - precision) else result

@@ -14,7 +14,7 @@ from gricean_spec.bounds import bounds
 from gricean_spec.constants import align, rational_cells
 from gricean_spec.errors import BadInput
 from gricean_spec.intervals import Interval
-from gricean_spec.nodes import Axes, Dimension, Node, union, variables
+from gricean_spec.nodes import Axes, Dimension, Node, union
 from gricean_spec.numerals import whole_number
 from gricean_spec.tables import Axis, Form, Operand, Over, Table, as_table, dimension_of, distribution, exp, listed
 
@@ -61,7 +61,7 @@ def _whole(axes: Axes, cells: NDArray[np.int32]) -> Table:
 def _at_least_zero(t: Table, what: str) -> Table:
     if bounds(t.node)[t.node].low.value >= 0:
         return t
-    if not t.axes and not variables(t.node) and graph.rational_of(t.node) is not None:
+    if graph.rational_of(t.node) is not None:
         raise BadInput(f"{what} is out of range")
     return Table(graph.nonnegative(t.node), t.form)
 
@@ -95,7 +95,8 @@ def normal(axis: Axis, mean: Operand, sd: Operand) -> Table:
 
 def beta(axis: Axis, a: Operand, b: Operand) -> Table:
     """A beta density, x^(a − 1) · (1 − x)^(b − 1), normalised on the labels x of `axis`."""
-    if not bounds(axis.node)[axis.node].inside(Interval(Fraction(0), Fraction(1), True, True)):
+    labels = graph.labels_of(dimension_of(axis))
+    if not bounds(labels)[labels].inside(Interval(Fraction(0), Fraction(1), True, True)):
         raise BadInput(f"a beta distribution needs labels from 0 to 1, and {axis.name} has others")
     first, second = as_table(a), as_table(b)
     density = axis ** (first - 1) * (1 - axis) ** (second - 1)

@@ -58,6 +58,8 @@ def _flatten(source: Any, axes: Sequence[Dimension]) -> list[Any]:
     if hasattr(source, "dims"):  # xarray
         source = source.transpose(*(axis.name for axis in axes)).to_series()
     if hasattr(source, "to_dict"):  # pandas
+        if repeated := [key for index in source.axes for key in index[index.duplicated()]]:
+            raise BadInput(f"the table's source has the label {shorten(repr(repeated[0]))} twice", "give each once.")
         source = source.to_dict("index") if source.ndim == 2 else source.to_dict()
     first, rest = axes[0], axes[1:]
     if isinstance(source, Mapping):
@@ -84,11 +86,18 @@ def _by_label(source: Mapping[Any, Any], axis: Dimension) -> list[Any]:
     try:
         return [source[label] for label in axis.labels]
     except KeyError:
-        keys = {find_label(axis, key): key for key in source}  # JSON keys are strings, and 0.05 is not 1/20.
+        positions = {str(label): position for position, label in enumerate(axis.labels)}  # find_label is slow
+    keys: dict[int | None, list[Any]] = {}
+    for key in source:  # JSON keys are strings, and 0.05 is not 1/20.
+        is_plain = key in positions and len(positions) == len(axis)
+        keys.setdefault(positions[key] if is_plain else find_label(axis, key), []).append(key)
     for position, label in enumerate(axis.labels):
         if position not in keys:
             raise BadInput(f"the mapping has no entry for {axis.name}={label_text(label)}", did_you_mean(label, source))
-    return [source[keys[position]] for position in range(len(axis))]
+        if len(keys[position]) > 1:
+            hint = f"keep one of {shorten(keys[position])}."
+            raise BadInput(f"the mapping has two entries for {axis.name}={label_text(label)}", hint)
+    return [source[keys[position][0]] for position in range(len(axis))]
 
 
 def as_array(cells: list[Any]) -> NDArray[Any]:
@@ -110,7 +119,7 @@ def _numeric(axes: Sequence[Dimension], cells: NDArray[Any]) -> Node | None:
         numbers, codes = np.unique(cells, return_inverse=True)
         return graph.constant(axes, numbers.tolist(), codes.reshape(cells.shape))
     if not np.isfinite(cells).all():
-        return None
+        return _symbolic(axes, cells.astype(float))
     return graph.constant(axes, cells.astype(float).ravel(), np.arange(cells.size).reshape(cells.shape))
 
 

@@ -32,8 +32,11 @@ def _singular(root: Node, name: str, within: Interval) -> Node | None:
         moves[node] = node.name == name if isinstance(node, Variable) else any(moves[part] for part in parts)
         operation = node.operation if isinstance(node, Cellwise) else None
         if isinstance(node, Cellwise) and operation == "power":
-            # 0 ** y jumps at y = 0.
-            needed = () if _is_polynomial(node) else parts[:1] if reach[parts[0]].positive else parts
+            if moves[parts[0]] and not reach[parts[1]].finite:
+                return node  # x ** ∞ jumps at x = 1
+            # 0 ** y and ∞ ** y jump at y = 0.
+            is_ordinary = reach[parts[0]].positive and reach[parts[0]].finite
+            needed = () if _is_polynomial(node) or is_ordinary else parts
         else:
             needed = parts[-1:] if operation in ("log", "divide") or isinstance(node, Normalize) else ()
         if not all(steady[part] for part in needed):

@@ -46,6 +46,14 @@ def _in_range(parameter: Variable, value: Node, fix: Substitution) -> Node:
     return value
 
 
+def _require_same_default(here: Variable, there: Variable) -> None:
+    """Either value could be meant, and a compiled function cannot tell whether it will be passed one."""
+    if there is not here and (default := write(there.default or there)) != write(here.default or here):
+        name = here.name
+        hint = f"add {name}={shorten(default)} to the brackets for that default, or {name}={name} to keep its value."
+        raise BadInput(f"the settings in brackets change the default of {name}", hint)
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
     """Terms are lowered with every untied parameter symbolic, so that `diff` sees it; `fix` then puts values in."""
@@ -57,6 +65,7 @@ class Scope:
     bind: Substitution  # from the model's own graphs to those terms
     fix: Substitution
     free: tuple[Variable, ...]
+    given: Collection[str]  # the parameters that were set
     overridden: dict[str, "Scope"] = field(default_factory=dict)  # by text, so that equal terms share a graph
 
     @classmethod
@@ -74,7 +83,7 @@ class Scope:
             names = " and ".join(sorted(set(error.args[1])))
             raise BadInput(f"the value of {names} depends on itself", "tie it to another parameter.") from None
         chosen = tuple(parameter for name, parameter in parameters.items() if name in free)
-        return cls(family, equations, written, values, Substitution(values), fix, chosen)
+        return cls(family, equations, written, values, Substitution(values), fix, chosen, given)
 
     def override(self, structure: Mapping[str, Any], parameters: Mapping[str, Node]) -> "Scope":
         """The scope of one term with other settings."""
@@ -84,15 +93,19 @@ class Scope:
             if name not in equations.parameters:
                 names = [*equations.structure, *equations.parameters]
                 raise BadInput(f"{self.family.name} has no setting {shorten(name)}", did_you_mean(name, names))
-        values: dict[str, Node] = {}
-        for name, parameter in equations.parameters.items():
-            value = parameters.get(name)
-            if value is None:
-                written = self.written.get(name) if name in self.values else parameter.default
-                # A tied parameter follows the one that it is tied to, here as everywhere.
-                follows = written is not None and (name not in self.values or variables(written))
-                known = {**self.values, **values, **parameters}
-                value = Substitution(known)(written) if written and follows else self.values[name]
-            unchanged = value is self.values.get(name) and equations is self.equations
-            values[name] = value if unchanged else _in_range(parameter, value, self.fix)
+        for name in equations.parameters:
+            if name in self.values and name not in parameters and name not in self.given:
+                _require_same_default(self.equations.parameters[name], equations.parameters[name])
+        # A tied parameter follows the one that it is tied to, here as everywhere.
+        ties = {name: node for name, node in self.written.items() if variables(node)}
+        ties |= {name: p.default or p for name, p in equations.parameters.items() if name not in self.values}
+        values = {**self.values, **parameters}
+        depends = {name: variables(ties[name]) if name in ties else () for name in {**values, **ties}}
+        for name in TopologicalSorter(depends).static_order():
+            if name in ties and name not in parameters:
+                values[name] = Substitution(values)(ties[name])
+            unchanged = values[name] is self.values.get(name) and equations is self.equations
+            if name in equations.parameters and not unchanged:
+                values[name] = _in_range(equations.parameters[name], values[name], self.fix)
+        values = {name: values[name] for name in equations.parameters}
         return replace(self, equations=equations, values=values, bind=Substitution(values), overridden={})

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gricean_spec import graph
+import numpy as np
+
+from gricean_spec import graph, limits
 from gricean_spec.errors import BadInput
 from gricean_spec.nodes import Axes, Dimension, Node
 
@@ -60,7 +62,8 @@ def _narrow(node: Node, axis: Dimension, allowed: frozenset[int]) -> tuple[Node,
     kept = sorted(allowed)
     whole = Dimension(f"{axis.name}'", axis.labels)
     part = Dimension(axis.name, tuple(axis.labels[i] for i in kept), axis.serial)
-    pick = graph.indicator([part, whole], [[i == j for j in range(len(axis))] for i in kept])  # type: ignore[misc]
+    limits.require(len(part) * len(whole), limits.STORED_CELLS, "cells to pick rows with", "keep fewer labels, or all.")
+    pick = graph.indicator([part, whole], np.equal.outer(kept, range(len(whole))))
     return graph.total(graph.cellwise("multiply", pick, graph.rename(node, axis, whole)), [whole]), part
 
 
