@@ -41,7 +41,7 @@ def exact(
         require_digits(digits)
         if variables(question.node):
             raise BadInput("a formula in free parameters has no digits", "leave out either `digits` or `free`.")
-    cells = exact_values(question)
+    cells = exact_values(question, instance.bounds(where, free))
     result = np.empty(cells.shape, dtype=object)
     for index, value in np.ndenumerate(cells):
         finite = digits is not None and value.defined and value.decimal(digits).lstrip("-")[0].isdigit()

@@ -52,7 +52,7 @@ def command(
             instance = instance.with_settings(**point) if instance else options.model_for(model, settings, point)
             symbolic = instance.freed(options.read_free(free), where, [*settings, *sweeps])
             question = instance.query(query, symbolic)
-            values = exact_values(question).reshape(1, -1)
+            values = exact_values(question, instance.bounds(where, symbolic)).reshape(1, -1)
             floats = decimals = None
             if not variables(question.node):
                 floats = np.array([[value.double() for value in values.flat]])

@@ -16,13 +16,14 @@ from gricean_oracle.cells import INFINITY, UNDEFINED, Cell, to_fraction
 from gricean_oracle.expressions import Expression, Product
 from gricean_oracle.formulas import Formulas
 from gricean_oracle.quotients import FormulaTooLarge
+from gricean_oracle.ranges import narrowed
 from gricean_oracle.rounding import ball_to_decimal, doubles_around, rational_to_decimal, rational_to_double
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Cells, Tables
 from gricean_spec import limits
 from gricean_spec.errors import BadInput, Undecided
 from gricean_spec.nodes import variables
-from gricean_spec.questions import Query
+from gricean_spec.questions import Formula, Query
 
 _ALGEBRA_AT = 2048  # A ball of this many bits that still cannot be rounded suggests that something cancels.
 _TIE_BITS = 1000
@@ -185,10 +186,15 @@ def _cells(query: Query, rules: Rules) -> Cells:
     return cells.transpose([names.index(axis.name) for axis in query.axes])
 
 
-def exact_values(query: Query) -> NDArray[Any]:
-    """A `Value` for each cell, over `query.axes`. A formula holds throughout the inside of the parameters' ranges."""
+def exact_values(query: Query, where: Formula | None = None) -> NDArray[Any]:
+    """A `Value` for each cell, over `query.axes`.
+
+    A formula holds throughout the inside of the free parameters' ranges, which `where` may narrow.
+    """
     used = variables(query.node)
-    rules = Rules({v.name: v.within for v in (*used.values(), *query.free) if v.name in used})
+    ranges = {variable.name: variable.within for variable in (*used.values(), *query.free)}
+    ranges = narrowed(ranges, where) if where else ranges
+    rules = Rules({name: within for name, within in ranges.items() if name in used})
     cells = _cells(query, rules)
     listed = cells.ravel().tolist()
     if conditions := rules.conditions + rules.conditions_of_undefined * (UNDEFINED in listed):

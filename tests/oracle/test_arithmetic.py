@@ -193,3 +193,29 @@ def test_bases_are_coprime_and_multiply_back(lists):
 
 def test_a_power_of_a_ball_around_zero():
     assert ball_power(arb(1, 2), 2).contains(arb(4.5, 4.4)) and ball_power(arb(-1, 2), 3).contains(arb(-13, 13.9))
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["1", "2", "7/8", "1/3", "log(2)", "log(3)/4"]), st.integers(-17, 17)), max_size=8
+    )
+)
+def test_exponentials_keep_their_values_as_their_units_merge(exponents):
+    terms = [f"exp({times} * {unit})" for unit, times in exponents]
+    text = " + ".join(["1", *(f"{a}/(1 + {b})" for a, b in zip(terms[::2], terms[1::2], strict=False))])
+    assert value(value(text).text()).double() == value(text).double()
+
+
+def test_generators_that_change_places_when_they_merge():
+    text = "32*exp(2)**8/exp(7/8) + 32*exp(1)**8/exp(7/8) + 16*exp(1)**8 + 16*exp(2)**8"
+    expected = (32 * math.exp(-7 / 8) + 16) * (math.exp(16) + math.exp(8))
+    assert float(value(text).sympy()) == pytest.approx(expected, rel=1e-14)
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("+", 1 + 2**-52), ("-", 1)])
+def test_algebra_breaks_a_tie_that_no_precision_could(sign, expected):
+    assert value(f"(1 + 2**-53)/(1 {'+-'[sign == '+']} exp(-1e15))").double() == expected
+
+
+def test_algebra_finds_what_cancelling_hides_from_balls():
+    assert value("log(1 - 1/(1 + exp(-1e290)))").decimal(5) == "-1.0000e+290"

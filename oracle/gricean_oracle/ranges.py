@@ -1,0 +1,60 @@
+"""The box over which a formula must hold: the declared ranges, narrowed by the plain bounds of a `where`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from gricean_oracle.balls import Balls
+from gricean_oracle.cells import ONE, Cell, sign_of, terms_of, to_fraction
+from gricean_oracle.rules import Rules
+from gricean_oracle.tables import Tables
+from gricean_spec.errors import BadInput
+from gricean_spec.intervals import Interval
+from gricean_spec.nodes import variables
+from gricean_spec.questions import Comparison, Formula
+
+
+def _conjuncts(formula: Formula) -> Iterator[Comparison]:
+    if isinstance(formula, Comparison):
+        yield formula
+    elif formula.kind == "and":
+        for part in formula.parts:
+            yield from _conjuncts(part)
+
+
+def _rational_beyond(cell: Cell, upward: bool) -> Fraction | None:
+    if cell.kind == "number":
+        return to_fraction(cell.value)
+    ball = Balls()(cell)
+    if not 1e-300 < abs(ball) < 1e300:
+        return None
+    mantissa, exponent = (ball.upper() if upward else ball.lower()).man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def narrowed(ranges: Mapping[str, Interval], where: Formula) -> dict[str, Interval]:
+    """A box that holds every point of `where`. Only linear bounds on a single parameter narrow it."""
+    box = dict(ranges)
+    for bound in _conjuncts(where):
+        names = list(variables(bound.left, bound.right))
+        if bound.relation in ("==", "!=") or len(names) != 1 or names[0] not in box:
+            continue
+        rules = Rules(ranges)
+        left, right = map(Tables(rules).cell, (bound.left, bound.right))
+        excess = rules.subtract(left, right) if bound.relation[0] == ">" else rules.subtract(right, left)
+        moving = [(slope, term) for slope, term in terms_of(excess) if not term.constant]
+        if rules.conditions or len(moving) != 1 or moving[0][1].kind != "variable":
+            continue
+        (slope, parameter), within = moving[0], box[names[0]]
+        root = rules.graph.combine([(ONE.value, parameter), (-1 / slope, excess)])
+        is_high = sign_of(slope) < 0
+        if not root.constant or (end := _rational_beyond(root, upward=is_high)) is None:
+            continue
+        if is_high and (within.high is None or end < within.high):
+            within = replace(within, high=end, high_closed=False)
+        elif not is_high and (within.low is None or end > within.low):
+            within = replace(within, low=end, low_closed=False)
+        if within.low is not None and within.high is not None and within.low >= within.high:
+            raise BadInput(f"the bounds leave no range for {names[0]}", f"it is declared within {ranges[names[0]]}.")
+        box[names[0]] = within
+    return box
