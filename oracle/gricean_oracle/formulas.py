@@ -135,32 +135,48 @@ class Formulas:
         return self._monomials[key]
 
     def _write_monomial(self, powers: Powers) -> Product:
-        numeric: list[tuple[Expression, bool]] = []  # each factor, and whether it stands above the line
-        others: list[tuple[Expression, bool]] = []
-        primes: dict[Hashable, tuple[Quotient, list[tuple[fmpz, fmpq]]]] = {}
-        exponents = []
-        for base, power in sorted(powers.items(), key=lambda entry: getattr(entry[0], "name", "") or "~"):
-            if isinstance(base, Generator):
-                others.append((_raised(self._generator(base), abs(power)), power > 0))
-            elif as_power := self._as_power(base):
-                log, rest, key = as_power
+        primes: dict[Hashable, tuple[Quotient, list[tuple[fmpz, fmpq]]]] = {}  # by the x of prime**x
+        raised: dict[str, tuple[Expression, list[Quotient]]] = {}  # each base, with the terms of its exponent
+        exponents: list[Quotient] = []
+
+        def multiply_by(base: Expression, exponent: Quotient) -> None:
+            raised.setdefault(base.text, (base, []))[1].append(exponent)
+
+        for key, power in sorted(powers.items(), key=lambda entry: getattr(entry[0], "name", "") or "~"):
+            if isinstance(key, Generator):
+                multiply_by(self._generator(key), self.forms.number(power))
+            elif as_power := self._as_power(key):
+                log, rest, rest_key = as_power
                 if prime := _integer_of_log(log):
-                    primes.setdefault(key, (rest, []))[1].append((prime, power))
+                    primes.setdefault(rest_key, (rest, []))[1].append((prime, power))
                 else:
-                    others.append((Power(self(log.argument), self(rest.scaled(abs(power)))), power > 0))
+                    multiply_by(self(log.argument), rest.scaled(power))
             else:
-                exponents.append(base.form.scaled(power))
+                exponents.append(key.form.scaled(power))
+
+        product = Product(fmpq(1))
         for rest, members in primes.values():
             for number, unit, own in _recombine(members):
-                if not rest.generators and abs(unit) * number.height_bits() > rest.budget.bits:
+                if rest.generators:
+                    multiply_by(Product(number), rest.scaled(unit))
+                    continue
+                if abs(unit) * number.height_bits() > rest.budget.bits:
                     refuse()
-                radicals = [] if rest.generators else [(prime, k if unit > 0 else -k) for prime, k in own]
-                numeric.append((Power(Product(number), self(rest.scaled(abs(unit))), radicals), unit > 0))
+                radicals = [(prime, power if unit > 0 else -power) for prime, power in own]
+                side = product.above if unit > 0 else product.below
+                side.append(Power(Product(number), Product(abs(unit)), radicals))
+        for base, terms in sorted(raised.values(), key=lambda entry: not entry[0].text[0].isdigit()):
+            exponent = total(terms) if terms[1:] else terms[0]
+            if exponent.numerator.is_zero():
+                continue
+            is_below = all(coefficient < 0 for coefficient in exponent.numerator.coeffs())
+            written = self(-exponent if is_below else exponent)
+            power_of_base = base if written.text == "1" and not isinstance(base, Product) else Power(base, written)
+            (product.below if is_below else product.above).append(power_of_base)
         if polynomials := [form for form in exponents if form.denominator.is_one()]:
-            others.append((Call("exp", self(total(polynomials))), True))
-        others += [(Call("exp", self(form)), True) for form in exponents if not form.denominator.is_one()]
-        factors = numeric + others
-        return Product(fmpq(1), [f for f, up in factors if up], [f for f, up in factors if not up])
+            product.above.append(Call("exp", self(total(polynomials))))
+        product.above += [Call("exp", self(form)) for form in exponents if not form.denominator.is_one()]
+        return product
 
     def _as_power(self, exponent: Exponent) -> tuple[Generator, Quotient, Hashable] | None:
         """log b, x and a key for x, when the exponent is x · log b, so that its exponential is b**x."""
