@@ -93,11 +93,14 @@ class Engine:
                 out[left] = self.careful(_only(columns, left), len(left))
 
     def _rescued(self, program: Program, columns: Columns, out: Array, chosen: Array) -> Array:
-        out[chosen] = program.fixed
         if not program.steps:
+            out[chosen] = program.fixed
             return chosen[:0]
         values, failed = rescue(program, _only(columns, chosen), len(chosen))
-        out[chosen[:, None], program.cells] = values[:, program.slots] + 0.0
+        rows = np.empty((len(chosen), len(program.fixed)))
+        rows[:] = program.fixed
+        rows[:, program.cells] = values.take(program.slots, 1) + 0.0
+        out[chosen] = rows
         left: Array = chosen[failed]
         return left
 

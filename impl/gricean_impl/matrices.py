@@ -54,6 +54,10 @@ class Matrix:
         return float(self.values.min())
 
     @cached_property
+    def most(self) -> float:
+        return float(self.values.max())
+
+    @cached_property
     def sparse(self) -> Any:
         from scipy.sparse import csr_array
 

@@ -67,7 +67,7 @@ class Wide:
         """The cells divided by exp(base)."""
         if self.far is None and isinstance(base, float):
             return self
-        factor, exponent = _split_exp(np.clip((0.0 if self.far is None else self.far) - base, -32 * FAR, 32 * FAR))
+        factor, exponent = split_exp(np.clip((0.0 if self.far is None else self.far) - base, -32 * FAR, 32 * FAR))
         return Wide(self.mantissa * factor, self.exponent + exponent)
 
     def _live(self, part: Array | None) -> Array:
@@ -96,7 +96,7 @@ class Wide:
             far = _largest(np.maximum(self._live(self.far), other._live(other.far)))
             left, right = self._without_far(far), other._without_far(far)
         top = _largest(np.maximum(left._live(left.exponent), right._live(right.exponent)))
-        total = scale(left.mantissa, left.exponent - top) + scale(right.mantissa, right.exponent - top)
+        total = shrink(left.mantissa, left.exponent - top) + shrink(right.mantissa, right.exponent - top)
         return Wide.of(total, top, far)
 
     def __sub__(self, other: "Wide") -> "Wide":
@@ -109,15 +109,10 @@ class Wide:
             far = _largest(self._live(self.far).max(axes, keepdims=True))
             near = self._without_far(far)
         top = _largest(near._live(near.exponent).max(axes, keepdims=True))
-        return Wide.of(scale(near.mantissa, near.exponent - top).sum(axes, keepdims=True), top, far)
-
-    def _centred(self) -> tuple[Array, Array]:
-        """The logarithm of a mantissa near 1, and the exponent to go with it, so that log 1 is 0 exactly."""
-        low = self.mantissa < sqrt(0.5)
-        return np.log(self.mantissa * (1.0 + low)), self.exponent - low
+        return Wide.of(shrink(near.mantissa, near.exponent - top).sum(axes, keepdims=True), top, far)
 
     def log(self) -> "Wide":
-        small, exponent = self._centred()
+        small, exponent = _centred(self.mantissa, self.exponent)
         value = small + exponent * LOG_2
         return Wide.of(value if self.far is None else value + self.far)
 
@@ -127,7 +122,7 @@ class Wide:
         if size.max(initial=0.0) < 700:
             return Wide.of(np.exp(argument))
         near, finite = size < FAR, np.isfinite(self.mantissa)
-        factor, exponent = _split_exp(np.where(near, argument, 0.0))
+        factor, exponent = split_exp(np.where(near, argument, 0.0))
         if near.all():
             return Wide.of(factor, exponent)
         far = None
@@ -144,16 +139,11 @@ class Wide:
         in_range = (np.minimum(plain, base) >= SMALLEST) & (np.maximum(np.maximum(plain, base), abs(power)) < np.inf)
         if in_range.all():
             return Wide.of(plain)
-        small, exponent = self._centred()
-        # 2 ** (power · exponent), with the product taken exactly, in two halves.
-        high = power.astype(np.float32).astype(np.float64)
-        whole = np.rint(high * exponent)
-        rest = power * small + ((high * exponent - whole) + (power - high) * exponent) * LOG_2
-        near = np.abs(rest) + np.abs(whole) < FAR
+        factor, exponent = split_power(self.mantissa, self.exponent, power)
+        near = np.abs(exponent) < FAR
         if self.far is not None:
             near &= self.far == 0
-        factor, shift = _split_exp(np.where(near, rest, 0.0))
-        result = Wide.of(factor, shift + np.where(near, whole, 0.0))
+        result = Wide.of(factor, exponent)
         if not near.all():
             result = where(near, result, (other * self.log()).exp())
             result = where(np.isnan(self.mantissa) | np.isnan(other.mantissa), filled(np.nan), result)
@@ -179,7 +169,30 @@ def scale(mantissa: Array, exponent: Array) -> Array:
     return scaled
 
 
-def _split_exp(argument: Array) -> tuple[Array, Array]:
+def shrink(mantissa: Array, exponent: Array) -> Array:
+    """`scale` for an exponent of 0 or less, several times faster. What would be subnormal is 0."""
+    biased = np.minimum(np.maximum(exponent + 1023, 0.0), 1023.0).astype(np.int64)
+    shrunk: Array = mantissa * (biased << 52).view(np.float64)
+    return np.where(np.isinf(mantissa), mantissa, shrunk) if np.isnan(shrunk).any() else shrunk
+
+
+def _centred(mantissa: Array, exponent: Array) -> tuple[Array, Array]:
+    """The logarithm of a mantissa near 1, and the exponent to go with it, so that log 1 is 0 exactly."""
+    low = mantissa < sqrt(0.5)
+    return np.log(mantissa * (1.0 + low)), exponent - low
+
+
+def split_power(mantissa: Array, exponent: Array, power: Array) -> tuple[Array, Array]:
+    """A factor and an exponent for a power. `power · exponent` is taken exactly, in two halves."""
+    small, exponent = _centred(mantissa, exponent)
+    high = power.astype(np.float32).astype(np.float64)
+    whole = np.rint(exact := high * exponent)
+    factor, shift = split_exp(power * small + ((exact - whole) + (power - high) * exponent) * LOG_2)
+    return factor, shift + whole
+
+
+def split_exp(argument: Array) -> tuple[Array, Array]:
+    """A factor near 1, and an exponent."""
     exponent = np.rint(argument / LOG_2)
     return np.exp((argument - exponent * LOG_2_HIGH) - exponent * LOG_2_LOW), exponent
 

@@ -1,7 +1,9 @@
-"""The same program in wide arithmetic, for points at which a double underflows or overflows."""
+"""The same program with a separate exponent for every number, for points at which a double underflows or overflows.
 
-import operator
-from collections.abc import Callable
+This is the arithmetic of `Wide`, without the cost of its special cases: a program has no infinite or undefined cells.
+"""
+
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,78 +11,116 @@ from gricean_impl.layout import Array, Points
 from gricean_impl.matrices import Matrix
 from gricean_impl.program import Program, Step
 from gricean_impl.running.products import choose
-from gricean_impl.wide import FAR, Wide, scale, where
+from gricean_impl.wide import FAR, Wide, scale, shrink, split_exp, split_power
 
-CHUNK_NUMBERS = 100_000
-SPREAD_BITS = 900  # between the terms of a sum, within which one scale serves them all
+Pair: TypeAlias = tuple[Array, Array]  # mantissas and exponents, as [slot, point]
 
-_OPERATIONS: dict[str, Callable[..., Wide]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
-    "multiply": operator.mul,
-    "divide": operator.truediv,
-    "power": operator.pow,
-    "absolute": operator.abs,
-    "exp": Wide.exp,
-    "log": Wide.log,
-    "minimum": lambda left, right: where((left - right).mantissa < 0, left, right),
-}
+CHUNK_NUMBERS = 30_000
+BAND_BITS = 900  # a total this far below the scale of its terms has lost nothing that matters to underflow
+MOST_BANDS = 4
+_NOTHING = -1e300  # stands for the exponent of a zero, when looking for the largest
 
 
 def rescue(program: Program, points: Points, count: int) -> tuple[Array, Array]:
     """The result's slots as [point, slot], and the points at which the program does not hold even so."""
     values = np.zeros((count, program.result.size if program.result else 0))
     failed = np.zeros(count, dtype=bool)
-    chunk = max(1, CHUNK_NUMBERS // max(max(step.size, step.work // 8) for step in program.steps))
+    chunk = max(1, CHUNK_NUMBERS // max(max(step.size, step.work // 16) for step in program.steps))
     last_use = {operand: step for step in program.steps for operand in step.operands}
     with np.errstate(all="ignore"):
         for start in range(0, count, chunk):
             part = slice(start, start + chunk)
-            vectors: dict[Step, Wide] = {}
+            here, lost = {name: row[part] if len(row) > 1 else row for name, row in points.items()}, failed[part]
+            vectors: dict[Step, Pair] = {}
             for step in program.steps:
-                operands = [_picked(vectors[one], picks) for one, picks in zip(step.operands, step.picks, strict=True)]
-                if step.constant:
-                    vector = step.constant.map(lambda cells: cells[:, None])
-                elif step.name:
-                    vector = Wide.of(points[step.name][None, part if len(points[step.name]) > 1 else slice(None)])
-                elif step.matrix:
-                    vector = _matrix_product(step.matrix, operands[0])
-                elif step.operation == "require":
-                    vector = operands[0]
-                    failed[part] |= ~(vector.mantissa > 0).all(0)
-                else:
-                    vector = _OPERATIONS[step.operation](*operands)
-                if vector.far is not None or np.abs(vector.exponent).max() > 16 * FAR:
-                    # Factors this far apart no longer cancel exactly, and the equations as they read do better.
-                    lost = np.abs(vector.exponent) > 16 * FAR
-                    failed[part] |= (lost if vector.far is None else lost | (vector.far != 0)).any(0)
-                    vector = Wide(vector.mantissa, np.where(lost, 0.0, vector.exponent))
-                if failed[part].all():
-                    break
-                vectors[step] = vector
+                operands = [
+                    (vectors[operand][0].take(picks, 0), vectors[operand][1].take(picks, 0))
+                    for operand, picks in zip(step.operands, step.picks, strict=True)
+                ]
+                vectors[step] = mantissa, exponent = _run(step, operands, here)
+                if step.operation in ("require", "exp", "power"):
+                    # Past FAR factors no longer cancel exactly, and the equations as they read do better.
+                    lost |= ~(mantissa > 0 if step.operation == "require" else np.abs(exponent) < FAR).all(0)
+                    if lost.all():
+                        break
                 for operand in step.operands:
                     if last_use[operand] is step and operand is not program.result:
                         vectors.pop(operand, None)
             else:
                 if program.result:
-                    values[part] = vectors[program.result].doubles().T
-                    failed[part] |= ~np.isfinite(vectors[program.result].mantissa).all(0)
+                    mantissa, exponent = vectors[program.result]
+                    values[part] = scale(mantissa, exponent).T
+                    lost |= ~(np.isfinite(mantissa) & (np.abs(exponent) < 32 * FAR)).all(0)
     return values, failed
 
 
-def _picked(vector: Wide, picks: Array) -> Wide:
-    return vector.map(lambda cells: cells.take(picks, 0))
+def _pair(values: Array, exponent: Array | float = 0.0) -> Pair:
+    mantissa, shift = np.frexp(values)
+    return mantissa, shift + exponent
 
 
-def _matrix_product(matrix: Matrix, vector: Wide) -> Wide:
-    """Each row gets its own scale, unless one for the whole vector leaves every term a normal double."""
-    entries = Wide.of(matrix.values[:, None])
-    exponent = np.where(vector.mantissa == 0, vector.exponent.min(0), vector.exponent)
-    top = exponent.max(0)
-    spread = (top - exponent.min(0)).max() + np.abs(entries.exponent).max()
-    if spread < SPREAD_BITS and choose(matrix, len(top) == 1, scipy=False) == "dense":
-        return Wide.of(matrix.dense @ scale(vector.mantissa, exponent - top), top)
-    exponent = exponent.take(matrix.columns, 0) + entries.exponent
+def _run(step: Step, operands: list[Pair], points: Points) -> Pair:
+    if step.constant:
+        return step.constant.mantissa[:, None], step.constant.exponent[:, None]
+    if step.name:
+        return _pair(points[step.name][None])
+    (left, left_exponent), (right, right_exponent) = operands[0], operands[-1]
+    if step.matrix:
+        return _matrix_product(step.matrix, left, left_exponent, step.positive)
+    match step.operation:
+        case "multiply":
+            return _pair(left * right, left_exponent + right_exponent)
+        case "divide":
+            return _pair(left / right, left_exponent - right_exponent)
+        case "add" | "subtract" | "minimum":
+            top = np.maximum(_live(left, left_exponent), _live(right, right_exponent))
+            first, second = shrink(left, left_exponent - top), shrink(right, right_exponent - top)
+            if step.operation == "minimum":
+                return np.where(first < second, left, right), np.where(first < second, left_exponent, right_exponent)
+            total = first + second if step.operation == "add" else first - second
+            return _pair(total, np.where(total == 0, 0.0, top))
+        case "absolute":
+            return np.abs(left), left_exponent
+        case "log":
+            logarithm = Wide(left, left_exponent).log()
+            return logarithm.mantissa, logarithm.exponent
+        case "exp":
+            return _pair(*split_exp(scale(left, left_exponent)))
+        case "power":
+            return _pair(*split_power(left, left_exponent, scale(right, right_exponent)))
+    assert step.operation == "require"
+    return left, left_exponent
+
+
+def _live(mantissa: Array, exponent: Array) -> Array:
+    return np.where(mantissa == 0, _NOTHING, exponent)
+
+
+def _matrix_product(matrix: Matrix, mantissa: Array, exponent: Array, positive: bool) -> Pair:
+    """Through BLAS, with one scale for each point; then with lower scales, for the rows that came out too small."""
+    if not (positive and matrix.least > 1e-100 and matrix.most < 1e100 and choose(matrix, False, False) == "dense"):
+        return _row_by_row(matrix, mantissa, _live(mantissa, exponent))
+    top, least = exponent.max(0), 2.0**-BAND_BITS * max(1.0, matrix.most)
+    step = np.floor(np.log2(matrix.least / least)) - 1  # a row that is too small has no term within this of the top
+    totals = matrix.dense @ shrink(mantissa, exponent - top)
+    scales = np.broadcast_to(top, totals.shape)
+    for _ in range(MOST_BANDS):
+        if not (small := totals < least).any():
+            return _pair(totals, scales)
+        lower = exponent <= top - step
+        top = np.where(lower, exponent, _NOTHING).max(0)
+        totals = np.where(small, matrix.dense @ shrink(mantissa * lower, exponent - top), totals)
+        scales = np.where(small, top, scales)
+    result, left = _pair(totals, scales), (totals < least).any(0)
+    if left.any():
+        result[0][:, left], result[1][:, left] = _row_by_row(matrix, mantissa[:, left], exponent[:, left])
+    return result
+
+
+def _row_by_row(matrix: Matrix, mantissa: Array, exponent: Array) -> Pair:
+    values, exponents = _pair(matrix.values[:, None])
+    exponent = exponent.take(matrix.columns, 0) + exponents
     top = np.maximum.reduceat(exponent, matrix.starts[:-1])
-    terms = scale(vector.mantissa.take(matrix.columns, 0) * entries.mantissa, exponent - top.repeat(matrix.lengths, 0))
-    return Wide.of(np.add.reduceat(terms, matrix.starts[:-1]), top)
+    terms = shrink(mantissa.take(matrix.columns, 0) * values, exponent - top.repeat(matrix.lengths, 0))
+    total = np.add.reduceat(terms, matrix.starts[:-1])
+    return _pair(total, np.where(total == 0, 0.0, top))

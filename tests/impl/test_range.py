@@ -1,0 +1,129 @@
+"""Numbers that a double cannot hold, or holds badly. Expected values are worked out by hand, or by the oracle."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import gricean
+from float_paths import every_path, oracle_at
+from gricean import Axis, Model, Parameter, binomial, log, normalize, softmax, table
+from gricean_impl.running import arrays, sweep
+from gricean_spec.errors import InvalidCell
+from strategies import assert_within_promise
+
+x = Axis("x", range(3))
+
+
+def compiled(build, **ranges):
+    def model():
+        parameters = {name: Parameter(name, default=0.5, within=within) for name, within in ranges.items()}
+        return Model(tables={"T": build(**parameters)})
+
+    return gricean.compile(model, "T")
+
+
+def assert_on_every_path(function, point, sensitivity):
+    point = function.defaults | point
+    expected = oracle_at(function.query, point)
+    for _, actual in every_path(function, point, function.defaults):
+        assert_within_promise(actual, expected, sensitivity)
+
+
+@pytest.mark.parametrize(("base_rate", "alpha"), [(0.2, 4.0), (0.01, 30.0), (1e-12, 1.0), (1 - 1e-9, 300.0)])
+def test_a_factor_that_underflows_does_not_take_its_row_with_it(base_rate, alpha):
+    function = gricean.compile("apples-joint", "L1(state | utterance)", n=12)
+    assert_on_every_path(function, {"base_rate": base_rate, "alpha": alpha}, alpha)
+
+
+@pytest.mark.parametrize(("alpha", "depth"), [(40.0, 2), (400.0, 1), (3.0, 7), (5000.0, 1)])
+def test_rows_of_very_different_size_in_one_matrix_product(alpha, depth):
+    random = np.random.default_rng(2)
+    lexicon = (random.random((14, 11)) < 0.25) | np.eye(14, 11, dtype=bool) | np.eye(14, 11, -3, dtype=bool)
+    game = {"lexicon": lexicon, "prior": 10.0 ** -random.integers(0, 9, 11), "costs": random.integers(0, 4, 14)}
+    function = gricean.compile("reference-game", f"L{depth}", depth=depth, **game)
+    assert_on_every_path(function, {"alpha": alpha}, 4 * alpha**depth)
+
+
+@pytest.mark.parametrize("alpha", [1e3, 1e9, 1e18, 1e290])
+def test_options_that_tie_share_by_weight_at_any_alpha(alpha):
+    function = compiled(
+        lambda alpha: softmax(alpha * log(table([0.3, 0.3, 0.2], x)), over=x, weight=table([1, 1e-7, 5], x)),
+        alpha="(0, inf)",
+    )
+    np.testing.assert_allclose(function(alpha=alpha)[:2], np.array([1, 1e-7]) / (1 + 1e-7), rtol=1e-14)
+
+
+def test_rows_sum_to_1_at_alpha_1e290_at_any_depth():
+    listener = gricean.compile("reference-game", "L6", depth=6, costs=[0, 1, 2, 0.5])(alpha=[1e290, 1e100, 1e17])
+    np.testing.assert_allclose(listener.sum(-1), 1, rtol=1e-15)
+
+
+def test_no_probability_is_over_1_and_a_certain_one_is_exactly_1():
+    alphas = np.linspace(0.1, 60, 3000)
+    listener = gricean.compile("apples-joint", "L1(state | utterance)")(alpha=alphas, base_rate=0.3)
+    assert (listener[:, 0] == [0, 0, 0, 1]).all()
+    assert gricean.compile("apples-joint", "L1(state>=1 | utterance=some)")(alpha=alphas).max() <= 1
+
+
+def test_parameter_free_differences_lose_no_digits():
+    assert compiled(lambda: 1 - table([0.999999, 0.5, 1], x))().tolist() == [1e-6, 0.5, 0]
+    assert compiled(lambda: table([0.1, 0.2, -0.3], x).sum(x))() == 0
+    assert compiled(lambda p: p * (table([0.1] * 3, x) + 0.2 - 0.3), p="(0, 1)")().tolist() == [0, 0, 0]
+
+
+def test_one_minus_a_certain_probability_is_a_structural_zero():
+    def others(p, alpha):
+        certain = normalize(binomial(x, 2, p) ** alpha * table([0, 7, 0], x), over=x)
+        return log(1 - certain * (1 + p) / (1 + p) * 1)
+
+    cells = compiled(others, p="(0, 1)", alpha="(0, inf)")(p=np.linspace(0.1, 0.9, 50), alpha=1.7)
+    assert (cells == [0, -math.inf, 0]).all()
+
+
+def test_constants_may_be_outside_the_range_of_a_double():
+    weights = [Fraction(3, 10**500), Fraction(1, 10**500), Fraction(1, 10**700)]
+    function = compiled(lambda alpha: normalize(table(weights, x) ** alpha, over=x), alpha="(0, inf)")
+    np.testing.assert_allclose(function(alpha=[1, 2]), [[0.75, 0.25, 2.5e-201], [0.9, 0.1, 0]], rtol=1e-13)
+
+
+def test_a_binomial_of_3000_trials():
+    cells = compiled(lambda p: binomial(Axis("k", range(3001)), 3000, p), p="[0, 1]")(p=[0.25, 0, 1])
+    expected = [float(math.comb(3000, k) * Fraction(3 ** (3000 - k), 4**3000)) for k in range(0, 3001, 50)]
+    np.testing.assert_allclose(cells[0, ::50], expected, rtol=1e-11, atol=1e-300)
+    assert cells[1, 0] == cells[2, -1] == cells[1].sum() == cells[2].sum() == 1
+
+
+def test_a_closed_end_changes_the_zeros_at_that_point_alone():
+    function = compiled(lambda gain: softmax(gain * log(table([0, 1, 3], x)), over=x), gain="[0, inf)")
+    np.testing.assert_allclose(function(gain=[1, 0, 2] * 900)[-3:], [[0, 1 / 4, 3 / 4], [1 / 3] * 3, [0, 0.1, 0.9]])
+    np.testing.assert_allclose(function(gain=0.0), [1 / 3] * 3)
+
+
+def test_a_weight_that_cancels_is_still_checked():
+    function = compiled(lambda c: normalize(c * table([1, 1, 2], x), over=x), c="(-inf, inf)")
+    np.testing.assert_array_equal(function(c=[2, 0]), [[0.25, 0.25, 0.5], [np.nan] * 3])
+    with pytest.raises(InvalidCell, match=r"T has a negative weight at x=0, c=-3\.0"):
+        function(c=[1, -3])
+
+
+@pytest.mark.parametrize(
+    ("build", "problem"),
+    [
+        (lambda c: log(c + x), "log of a negative"),
+        (lambda c: (c + x) ** 0.5, "fractional power of a negative"),
+        (lambda c: softmax(c * log(x), over=x), "infinite weight"),
+    ],
+)
+def test_an_invalid_cell_is_an_error_on_any_path(build, problem):
+    function = compiled(build, c="(-inf, inf)")
+    for values in (-0.5, [1, -0.5], [1] * 3000 + [-0.5]):
+        with pytest.raises(InvalidCell, match=problem):
+            function(c=values)
+
+
+def test_a_platform_without_floating_point_flags_gets_the_same_answers(monkeypatch):
+    assert arrays.flags_work()
+    monkeypatch.setattr(sweep, "flags_work", lambda: False)
+    assert_on_every_path(gricean.compile("apples-joint", "L1(state | utterance)"), {"alpha": 900.0}, 900)

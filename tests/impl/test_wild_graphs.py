@@ -1,0 +1,40 @@
+"""Signs, infinities, undefined cells and errors, on graphs that no one would write."""
+
+import os
+
+import numpy as np
+import pytest
+
+from float_paths import every_path, oracle_at
+from gricean_impl import Compiled
+from gricean_spec.errors import InvalidCell, Undecided
+from wild_graphs import wild_query
+
+GRAPHS = 5000 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 200
+
+
+def outcome(function, *arguments, **named):
+    try:
+        return function(*arguments, **named)
+    except InvalidCell:
+        return None
+
+
+@pytest.mark.parametrize("part", range(4))
+def test_a_wild_graph_gets_the_value_that_the_oracle_gives_it(part):
+    compared = 0
+    for seed in range(part, GRAPHS, 4):
+        query, points = wild_query(seed)
+        function = Compiled(query, {})
+        for point in points[:2]:
+            try:
+                expected = outcome(oracle_at, query, point)
+            except Undecided:
+                continue
+            # Either evaluator may, but need not, refuse a bad cell that does not reach the result.
+            if expected is None or (paths := outcome(list, every_path(function, point, point))) is None:
+                continue
+            for path, actual in paths:
+                np.testing.assert_allclose(actual, expected, rtol=1e-9, atol=1e-11, err_msg=f"{seed} {path} {point}")
+            compared += 1
+    assert compared > GRAPHS / 4
