@@ -95,6 +95,9 @@ class Product(Expression):
     above: list[Expression] = field(default_factory=list)
     below: list[Expression] = field(default_factory=list)
 
+    def __neg__(self) -> "Product":
+        return Product(-self.coefficient, self.above, self.below)
+
     @property
     def _only(self) -> Expression | None:
         return self.above[0] if len(self.above) == 1 and not self.below and self.coefficient == 1 else None

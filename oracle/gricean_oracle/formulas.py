@@ -38,6 +38,13 @@ def _raised(base: Expression, power: fmpq | int) -> Expression:
     return base if power == 1 else Power(base, Product(fmpq(power)))
 
 
+def _positive_first(terms: list[Product]) -> list[Product]:
+    if terms[0].coefficient < 0:
+        terms.reverse()
+    first = next((i for i, term in enumerate(terms) if term.coefficient > 0), 0)
+    return [terms.pop(first), *terms]
+
+
 class Formulas:
     """Writes the forms of one graph. What cells have in common, such as a denominator, is written once."""
 
@@ -53,11 +60,11 @@ class Formulas:
             return Product(rational)
         (top, above), (bottom, below) = (self._polynomial(form, part) for part in (form.numerator, form.denominator))
         shared = self._monomial({base: above.get(base, 0) - below.get(base, fmpq(0)) for base in {**above, **below}})
-        return Product(
-            top.coefficient / bottom.coefficient,
-            shared.above + top.above + bottom.below,
-            shared.below + bottom.above + top.below,
-        )
+        coefficient, sums = top.coefficient / bottom.coefficient, list(top.above)
+        for i, part in enumerate(sums):
+            if coefficient < 0 and isinstance(part, Total) and any(term.coefficient < 0 for term in part.terms):
+                coefficient, sums[i] = -coefficient, Total(_positive_first([-term for term in part.terms]))
+        return Product(coefficient, shared.above + sums, shared.below + bottom.above)
 
     def _polynomial(self, form: Quotient, polynomial: fmpq_mpoly) -> tuple[Product, Powers]:
         """A polynomial, as a product of sums and the monomial that divides it."""
@@ -71,7 +78,7 @@ class Formulas:
             factors_read_better = len(choices[0][0].text) <= 1.2 * len(choices[-1][0].text) + 4
             similar.append(known := (monic, *choices[0 if factors_read_better else -1]))
         _, product, powers = known
-        return Product(product.coefficient * lead, product.above, product.below), powers
+        return Product(product.coefficient * lead, product.above), powers
 
     def _factors(
         self, form: Quotient, constant: fmpq, factors: Iterable[tuple[fmpq_mpoly, int]]
@@ -104,10 +111,7 @@ class Formulas:
             terms = [self(form.like(polynomial.context().from_dict(group))) for group in groups.values()]
         else:
             terms = self._plain_terms(collect(polynomial, form.generators))
-        if terms[0].coefficient < 0:
-            terms.reverse()
-        first = next((i for i, term in enumerate(terms) if term.coefficient > 0), 0)
-        return [terms.pop(first), *terms]
+        return _positive_first(terms)
 
     def _plain_terms(self, terms: Mapping[Monomial, fmpq]) -> list[Product]:
         """One for each monomial, but with log 2 + log 3 as log 6."""

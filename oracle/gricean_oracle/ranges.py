@@ -1,5 +1,6 @@
 """The box over which a formula must hold: the declared ranges, narrowed by the plain bounds of a `where`."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -22,14 +23,12 @@ def _conjuncts(formula: Formula) -> Iterator[Comparison]:
             yield from _conjuncts(part)
 
 
-def _rational_beyond(cell: Cell, upward: bool) -> Fraction | None:
-    if cell.kind == "number":
-        return to_fraction(cell.value)
-    ball = Balls()(cell)
-    if not 1e-300 < abs(ball) < 1e300:
+def rational_beyond(cell: Cell, upward: bool) -> Fraction | None:
+    """A rational just past a constant, unless that is enormous or minute."""
+    size = abs(ball := Balls()(cell))
+    if not 1e-300 < size < 1e300:
         return None
-    mantissa, exponent = (ball.upper() if upward else ball.lower()).man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
+    return Fraction(math.nextafter(float(ball.upper() if upward else ball.lower()), math.inf if upward else -math.inf))
 
 
 def narrowed(ranges: Mapping[str, Interval], where: Formula) -> dict[str, Interval]:
@@ -48,7 +47,10 @@ def narrowed(ranges: Mapping[str, Interval], where: Formula) -> dict[str, Interv
         (slope, parameter), within = moving[0], box[names[0]]
         root = rules.graph.combine([(ONE.value, parameter), (-1 / slope, excess)])
         is_high = sign_of(slope) < 0
-        if not root.constant or (end := _rational_beyond(root, upward=is_high)) is None:
+        if not root.constant:
+            continue
+        end = to_fraction(root.value) if root.kind == "number" else rational_beyond(root, upward=is_high)
+        if end is None:
             continue
         if is_high and (within.high is None or end < within.high):
             within = replace(within, high=end, high_closed=False)

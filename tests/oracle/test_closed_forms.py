@@ -111,11 +111,16 @@ def test_each_speaker_and_its_listener_in_alpha_and_cost(goal, belief):
         ("qing-franke", "exp(alpha*(log(71) - log(101)))", ["alpha"], "(71/101)**alpha"),
         ("qing-franke", "log(4) + log(9) - log(25)", [], "2*log(6/5)"),
         ("qing-franke", "exp(-alpha*cost)*exp(alpha)/exp(alpha)", ["alpha", "cost"], "exp(-alpha*cost)"),
-        ("qing-franke", "(cost**2 - 1)/(alpha*cost**2 + alpha)", ["alpha", "cost"], "(1 - cost)*(cost + 1)"),
+        (
+            "qing-franke",
+            "(cost**2 - 1)/(alpha*cost**2 + alpha)",
+            ["alpha", "cost"],
+            "(cost**2 - 1)/(alpha*(cost**2 + 1))",
+        ),
     ],
 )
 def test_formulas_read_well(model, query, free, text):
-    assert text in exact(model, query, free).text()
+    assert exact(model, query, free).text() == text
 
 
 def test_a_recursion_in_plain_fractions():
