@@ -4,7 +4,7 @@ Equal expressions are one cell, rationals are folded while they stay small, and 
 here asks whether a divisor is 0 or the argument of a log is positive: `rules` does that first.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
 from typing import Any, Literal, TypeAlias
@@ -109,6 +109,15 @@ def _times(a: fmpq, b: fmpq) -> fmpq:
     return b if a is _UNIT else a if b is _UNIT else -b if a is _MINUS_UNIT else -a if b is _MINUS_UNIT else a * b
 
 
+def _common_sign(terms: Iterable[Term]) -> int | None:
+    common = 0
+    for coefficient, cell in terms:
+        if cell.sign is None or (sign := cell.sign * sign_of(coefficient)) * common < 0:
+            return None
+        common = common or sign
+    return common or None
+
+
 def terms_of(cell: Cell, coefficient: fmpq = _UNIT, depth: int = 3) -> list[Term]:
     """The terms of coefficient · cell, with sums opened to the given depth."""
     if cell.kind != "sum" or not depth:
@@ -180,7 +189,7 @@ class Graph:
             return self._make("multiply", (self.number(coefficient), rest), None, sign)
         return self._make("sum", (rest,), _Rationals((coefficient,)), sign)
 
-    def combine(self, terms: Iterable[Term]) -> Cell:
+    def combine(self, terms: Sequence[Term]) -> Cell:
         """Σ coefficient · cell, with like terms collected."""
         collected: dict[Cell, fmpq] = {}
         pending = list(terms)
@@ -202,18 +211,15 @@ class Graph:
             return self.scale(*collected.popitem()[::-1]) if collected else ZERO
         operands = tuple(sorted(collected, key=_serial))
         coefficients = _Rationals([collected[operand] for operand in operands])
-        return self._make("sum", operands, coefficients, self._sign_of_sum(collected))
+        total = self._make("sum", operands, coefficients, None)
+        total.sign = total.sign or _common_sign(terms) or self._sign_of_sum(collected)
+        return total
 
     def _sign_of_sum(self, terms: Mapping[Cell, fmpq]) -> int | None:
         """Plain when all terms agree, or when the sum is linear in the parameters, as 1 − p is."""
         if all(cell is ONE or cell.kind == "variable" for cell in terms):
             return next((sign for sign in (1, -1) if self._never_below_zero(terms, sign)), None)
-        common = None
-        for cell, coefficient in terms.items():
-            if not cell.sign or common == -(sign := cell.sign * sign_of(coefficient)):
-                return None
-            common = sign
-        return common
+        return _common_sign(zip(terms.values(), terms, strict=True))
 
     def _never_below_zero(self, linear: Mapping[Cell, fmpq], sign: int) -> bool:
         least = fmpq(0)
