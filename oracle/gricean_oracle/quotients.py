@@ -287,10 +287,10 @@ def _merged(quotients: Sequence[Quotient], generators: set[Generator]) -> dict[G
     target = {generator: generator for generator in generators}
     if len({generator.exponent or generator for generator in generators}) == len(generators):
         return target
-    budget, degrees = quotients[0].budget, dict.fromkeys(generators, fmpz(0))
+    budget, degrees = quotients[0].budget, dict.fromkeys(generators, 0)
     for q in quotients:
         for generator, above, below in zip(q.generators, q.numerator.degrees(), q.denominator.degrees(), strict=True):
-            degrees[generator] = max(degrees[generator], above, below)
+            degrees[generator] = max(degrees[generator], int(above), int(below))
     families: dict[Exponent, list[list[Generator]]] = {}
     for generator in sorted(generators, key=lambda generator: generator.unit):
         if generator.exponent:

@@ -81,7 +81,8 @@ def _signs_in_box(polynomial: fmpq_mpoly, box: Sequence[Span], splits: int) -> f
     if not used:
         return frozenset([sign_of(polynomial.leading_coefficient())])
     degrees = polynomial.degrees()
-    if prod(int(degrees[i]) + 1 for i in used if box[i] != (0, None)) * len(polynomial) > _EXPANDED_TERMS:
+    growth = [int(degrees[i]) + 1 for i in used if box[i] != (fmpq(0), None)]
+    if prod(growth) * len(polynomial) > _EXPANDED_TERMS:
         return _ANY
     unbounded = [i for i in used if box[i] == (None, None)]
     if not unbounded and len(signs := frozenset(map(sign_of, _on_orthant(polynomial, box, used).coeffs()))) == 1:

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from wild_graphs import wild_query
 
 from gricean_oracle import exact_doubles, exact_values
 from gricean_spec import Axis, Model, Parameter, graph, load, log, normalize, softmax, table
 from gricean_spec.errors import BadInput, Undecided
 from gricean_spec.nodes import Substitution
+from wild_graphs import wild_query
 
 
 def model():
