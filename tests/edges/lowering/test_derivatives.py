@@ -91,6 +91,7 @@ def assert_slope(loaded):
     [
         "log(p * p)",
         "1 / p",
+        "1 / (p * q)",
         "(p * p) ** 0.5",
         "(p * p) ** 1.5",
         "(p * p) ** table([1, 0.5], y)",
@@ -139,6 +140,7 @@ def test_a_slope_is_refused_where_a_cell_may_vanish_or_jump_inside_the_range(tex
         "1 / (p + 1)",
         "log(exp(p + log(x)))",
         "log(x * exp(p) + y)",
+        "1 / (x * exp(p)) ** (1 + p * p + 2)",
         "log(x * exp(p) - -y)",
         "1 / (-x * exp(p) - y)",
         "1 / ((x - 1) * exp(p))",

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from fractions import Fraction as F
+from typing import Literal
 
 import pytest
 
@@ -32,6 +33,7 @@ def model(n: int = 2, word: str = "a", words=("a",), anything=None, flag: bool =
             "P": normalize(weights, over=(k, mood)),
             "G": normalize(1, over=grid),
             "O": normalize(1, over=Axis("only", [7])),
+            "M": normalize(1, over=Axis("mixed", [2, "many"])),
             "weights": weights,
             "abc": 100 * a + 10 * b + c,
             "both": rate + 10 * share + extra,
@@ -56,6 +58,15 @@ SEEN = []
         ("P(k >= 8**(1/3) | said=some)", 1 / 2),
         ("P(2 > k | said=some)", 1 / 2),
         ("P(1 == k | said=some)", 7 / 20),
+        ("P(0 <= k < 2 > k != 0 | said=some)", 7 / 20),
+        ("P(k == 1, k | said=some)", [0, 7 / 20, 0]),
+        ("P(k in [1] | said=some) + P(k in [] | said=some) + P(k in {} | said=some)", 7 / 20),
+        ("weights(k=1, k>0, said=some)", [3, 4]),
+        ("P(k=0 | said=some, mood in {glad}) * P(k=0, mood=sad | said=some)", 1 / 40),
+        ("O()", [1]),
+        ("O( | )", [1]),
+        ("M(mixed=n) + M(mixed=many)", 1),
+        ("mean(k=1) + mean[a=2]", [2, 4, 6]),
         ("P(k=1, k=1 | said=some)", 7 / 20),
         ("P(k=1, k>0 | said=some)", 7 / 20),
         ("P(k>0, k=1 | said=some)", 7 / 20),
@@ -208,6 +219,15 @@ def test_a_query_says_what_its_cells_are(text, axes, outcomes, is_probability, f
         ("diff(abc, abc)", "needs a parameter"),
         ("argmax(P(k))", "cannot be used"),
         ("plain[flag=true]", "at those settings there is no table plain"),
+        ("abc[d=1]", "has no setting d"),
+        ("abc[n=a]", "cannot depend on a parameter"),
+        ("P(k | said in {})", "no label of said fits"),
+        ("P(k == 1, k == 2)", "two labels"),
+        ("(k + 1) > 0", r"^\(k \+ 1\) > 0 is not a number"),
+        ("P(k in (1))", r"and not \(1\)\n"),
+        ("1 + [1]", r"^\[1\] is not a number$"),
+        ("1 + (not a > 1)", "^not a > 1 is not a number"),
+        ("1 iff 2 iff 3", "iff is out of place"),
         ("abc[a]", "is not a setting"),
         ("abc[a + 1]", "is not a setting"),
         ("abc[a < 1]", "is not a setting"),
@@ -274,6 +294,7 @@ def test_a_caret_marks_where_the_text_stops_making_sense(text, shown):
         ("NESTING", 3, "(P(k in {1}))"),
         ("NESTING", 2, 'abc[words=["((\\"(("]]'),
         ("NESTING", 3, "-------1"),
+        ("NESTING", 3, "-----1 + -----1 + -1"),
         ("STORED_CELLS", 6, "weights(k > 0)"),
     ],
 )
@@ -362,3 +383,45 @@ def test_brackets_that_change_a_default_must_say_which_value_is_meant():
     assert_cells(spread, 1, "T[n=4, each=1/4]")
     assert_cells(spread, 2, "T[n=4, each=each]")
     assert_cells(spread, 12, "T[n=4]", each=3)
+
+
+@pytest.mark.parametrize("text", ["-" * 5000 + "1", "1" + "**1" * 5000, "-" * 202 + "1", "(1+1*" * 70 + "1" + ")" * 70])
+def test_deep_nesting_is_refused_before_the_stack_runs_out(text):
+    with pytest.raises(TooLarge, match="^203 levels"):
+        read_number(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("not a > 1", "not"), ("not not a > 1", "not"), ("not -a > 1", "not"), ("not - a > 1", "chain"), ("not", "WORD")],
+)
+def test_not_is_a_keyword_only_before_a_claim(text, kind):
+    assert syntax.parse(text).kind == kind
+    assert syntax.parse(f"1 > 0 and {text}").parts[1].kind == kind
+
+
+def test_an_irrational_setting_in_brackets_stays_exact():
+    def stepped(step: float = 0.5, mode: Literal["1.0", "1"] = "1"):
+        return Model({"T": step * table(len(mode))})
+
+    assert_cells(stepped, 0, "T[step=log(2)] - log(2)")
+    assert_cells(stepped, 1.5, "T[mode=1.0]")
+
+
+def test_a_long_rational_made_of_settings_stays_exact():
+    loaded = load(model, a=1 + F(1, 3**2000))
+    assert_cells(loaded, 1 / 2, "P(k >= a + 0 | said=some)")
+
+
+def test_a_circle_of_ties_is_named():
+    with pytest.raises(BadInput, match="the value of a and b depends on itself"):
+        load(model, a="b", b="a")
+
+
+def test_settings_in_brackets_reach_the_labels_and_change_nothing_else():
+    assert_cells(model, 1 / 2, "P[a=2](k=a | said=some)")
+    loaded = load(model)
+    SEEN.clear()
+    left, right = loaded.query("abc[a=2] + abc[a = 2]", ["b"]).node.operands
+    assert left is right and not SEEN
+    assert loaded.claim("a > 0").text == "a > 0"

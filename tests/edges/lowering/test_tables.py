@@ -24,7 +24,7 @@ from gricean_spec import (
 )
 from gricean_spec.errors import InvalidCell, TooLarge
 from gricean_spec.intervals import Interval
-from gricean_spec.nodes import Substitution, walk
+from gricean_spec.nodes import Constant, Substitution, walk
 
 INF, NAN = math.inf, math.nan
 x, y, z, w = Axis("x", [0, 1, 2]), Axis("y", ["a", "b"]), Axis("z", [0, 1, 2]), Axis("w", ["a", "b"])
@@ -70,6 +70,11 @@ def build(text):
         ("GRID.at(y='b') == 4", [0, 1, 0]),
         ("GRID.at(x=2) == 5", [1, 0]),
         ("GRID.rename(x=z) == 4", [[0, 0, 0], [0, 1, 0]]),
+        ("table(CUBE, x, y, z).rename(y=Axis('v', ['a', 'b'])) == 1", (CUBE == 1).transpose(0, 2, 1)),
+        ("(table([1, 2], y) * 10**18).sum(y) * 10 == 3 * 10**19", 1),
+        ("Axis('u', ['1', 2]) == Axis('v', [1, 2])", [[0, 0], [0, 1]]),
+        ("table([5, 6], Axis('u', ['1', 1])).rename(u=Axis('v', [1, '1']))", [6, 5]),
+        ("(x + 10 * z).rename(x=z, z=x).at(x=0)", [0, 1, 2]),
         ("GRID.rename(y=w) == 5", [[0, 0], [0, 0], [1, 0]]),
         ("(x + 10 * z).rename(x=x)", [[0, 10, 20], [1, 11, 21], [2, 12, 22]]),
         ("GRID.rename(y=Axis('v', ['b', 'a']))", [[2, 1], [4, 3], [6, 5]]),
@@ -119,6 +124,12 @@ def build(text):
         ("normal(x, 1, 1 / log(4) ** 0.5)", [0.25, 0.5, 0.25]),
         ("normal(x, 0.5, 0)", [NAN] * 3),
         ("beta(Axis('v', [0, 0.5, 1]), 2, 1)", [0, 1 / 3, 2 / 3]),
+        ("beta(Axis('v', [0, 0.5, 1]), 3, 1)", [0, 0.2, 0.8]),
+        ("table(pd.DataFrame({'b': [2, 4, 6], 'a': [1, 3, 5]}), x, y)", [[1, 2], [3, 4], [5, 6]]),
+        ("table(pd.Series([3, 2, 1], pd.Index([2, 1, 0], name='x')).to_xarray(), x)", [1, 2, 3]),
+        ("table(np.array([2, 3]), y)", [2, 3]),
+        ("table(np.array([[2, 3], [4, 5]]), y, w)", [[2, 3], [4, 5]]),
+        ("table([False, 2], y)", [0, 2]),
         ("beta(Axis('v', [0, 1]), 2, 2)", [NAN, NAN]),
         ("pool(GRID, over='x', by=lambda i: [i > 0])", [[1, 2], [8, 10], [8, 10]]),
         ("pool(GRID, over='x', given='y', by=lambda i, q: q == 'a' or i)", [[9, 2], [9, 4], [9, 6]]),
@@ -174,7 +185,7 @@ UNIT = Axis("unit", [0.25, 0.5])
 @pytest.mark.parametrize(
     ("text", "kind", "operands", "options"),
     [
-        ("x", "axis", "", {}),
+        ("Axis('v', [1])", "axis", "", {}),
         ("Parameter('q', 1)", "parameter", "", {}),
         ("x - p", "subtract", "x p", {}),
         ("(x + 2).form.operands[1]", "number", "", {"value": 2}),
@@ -235,6 +246,11 @@ def test_a_range_is_read_with_its_ends(text, expected):
         ("GRID.rename(x='z')", "an Axis is needed"),
         ("normalize(x, over=[])", "at least one axis"),
         ("y < w", "its labels are words"),
+        ("Axis('v', [1, 'many']) + 1", "its labels are words"),
+        ("Axis('v', range(10**30))", "^200,001 or more labels"),
+        ("Axis('v', [0] * 200_005)", "^200,005 or more labels"),
+        ("normalize(x, over=(y, w))", "is over w, y, and"),
+        ("table([[1, 2, 3], [4, 5], [6]], x, y)", r"shape \(3,\)"),
         ("y < 'b'", "b is not a number"),
         ("x + NAN", "nan is not a number"),
         ("x + sympy.pi", "pi is not a number"),
@@ -372,3 +388,27 @@ def test_an_axis_is_a_sequence_of_its_labels():
     assert not hasattr(x, "dims")
     assert Axis("v", [1]).shown.shape == (1,)
     assert "value" in Model({"value": x}).tables
+
+
+def test_plain_numbers_are_stored_compactly():
+    # The evaluators are fast on 0/1 tables and on doubles, and slow on Python objects.
+    for source in ([True, False], [np.True_, False], [1.0, 0.0], np.array([1, 0])):
+        node = table(source, y).node
+        assert (node.numbers.tolist(), node.codes.dtype) == ([0, 1], np.uint8)
+    for source in ([0.5, 2], [-(2**53), 2**53], np.array([0.5, 2])):
+        assert table(source, y).node.numbers.dtype == float
+    assert table([True, np.False_], y).form.options["cells"].dtype == bool
+    assert type(table([table(3), "1 + 1"], y).node) is Constant
+    assert len(list(walk(table([p, p], y).node))) == 3
+
+
+def test_a_choice_along_an_axis_that_a_table_lacks_changes_nothing():
+    assert graph.select(x.node, y.dimension, 0) is x.node
+    with pytest.raises(BadInput, match="two axes are named x"):
+        graph.broadcast(x.node, [Axis("x", [5]).dimension])
+    assert_cells(x + Axis("x", [0, 1, 2]), [0, 2, 4])
+
+
+def test_a_constant_names_its_line_and_a_query_has_none():
+    assert table(1, x).node.source.text.startswith("assert table(1, x)")
+    assert load(Model({"T": x + 1})).query("log(T)").node.source is None

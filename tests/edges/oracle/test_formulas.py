@@ -1,0 +1,182 @@
+"""Formulas: each has the value that mpmath gives the query, as text, for SymPy and as a normal form."""
+
+import re
+from fractions import Fraction as F
+
+import mpmath
+import pytest
+import sympy
+
+from gricean_oracle import FormulaTooLarge, exact_values, expressions
+from gricean_oracle.balls import Balls
+from gricean_oracle.forms import NormalForms
+from gricean_oracle.rules import Rules
+from gricean_oracle.tables import Tables
+from gricean_spec import Model, Parameter, load
+
+RANGES = {"a": "(0, inf)", "b": "(0, inf)", "p": "(0, 1)", "c": "(-inf, inf)", "n": "(-inf, 0)"}
+POINT = {"a": F(7, 5), "b": F(2, 9), "p": F(3, 11), "c": F(-5, 7), "n": F(-4, 3)}
+MODEL = load(Model({"T": sum(Parameter(name, POINT[name], within) for name, within in RANGES.items())}))
+M89, M107 = 2**89 - 1, 2**107 - 1
+
+
+def number(text):
+    names = {name: mpmath.mpf(x.numerator) / x.denominator for name, x in POINT.items()}
+    return eval(re.sub(r"[\d.]+(e-?\d+)?", r"mpf('\g<0>')", text), vars(mpmath), names)
+
+
+def formula(text):
+    return exact_values(MODEL.query(text, free=list(RANGES))).item()
+
+
+# A query, and its formula if that is written in another way. "?" is for several ways that read as well.
+CASES = """
+-a
+2*a/3
+-1/a
+1/(2*a)
+a/(b*p)
+a**2*b**3
+b*a -> a*b
+a - 1 -> ?
+1 - p
+1 - a*b
+c + 2*a - 3 -> ?
+(a + 1)**2
+(p - 1)**3 -> -(1 - p)**3
+(p - 1)**2 -> (1 - p)**2
+2*(a + 1)/(3*(b + 2))
+(a**2 - b**2)/(a + b) -> ?
+(a + 1)*(a*b + b**2 + 3)
+a**7 - 1 -> ?
+a**7*b - b -> ?
+(2*a + 4)/(6*a**2) -> (a + 2)/(3*a**2)
+1/a + 1/b -> (a + b)/(a*b)
+1/(a + 1) + a/(a + 1) -> 1
+1/(a*(a + 1)) + 1/(a + 1) -> 1/a
+1/(a + 1) + 1/(b + 1) + b/(a + 1) - 1/(b + 1) -> (b + 1)/(a + 1)
+(a/b)**-2 -> b**2/a**2
+(2*a/b)**3 -> 8*a**3/b**3
+(2*a + 2)**-1 -> 1/(2*(a + 1))
+(a + b - b)**5/a**5 -> 1
+n**3
+1/n
+log(-n)
+log(2)
+log(1/2) -> -log(2)
+log(8) -> 3*log(2)
+log(2/3) -> -log(3/2)
+log(2) + log(3) + 1 -> log(6) + 1
+a*log(2) + a*log(3) -> a*log(6)
+a*log(2) + b*log(3)
+log(2)*log(3) + 1
+log(2)**2 + log(3)
+log(2)**2/log(3)
+log(a*b) -> ?
+log(a**2/b**3) -> 2*log(a) - 3*log(b)
+log(1 - p)
+log((1 - p)**2*(a + 1)) -> ?
+log(3*exp(c)/2) -> c + log(3/2)
+log(a*exp(2*c)) - log(a) -> 2*c
+log(exp(c) + 1)
+log(log(2) + a) -> ?
+exp(1)
+exp(-c)
+exp(c/2)*exp(c/3) -> exp(5*c/6)
+exp(a)*exp(b)/exp(c) -> ?
+exp(1/a)
+exp(1/a)*exp(b)/exp(1/(b + 1)) -> ?
+exp(exp(c))
+(exp(2*c) - 1)/(exp(c) + 1) -> exp(c) - 1
+(exp(c) - exp(c/2))/exp(c/2) -> exp(c/2) - 1
+exp(2*c) + exp(3*c) -> exp(2*c)*(exp(c) + 1)
+a*exp(c) + b*exp(c) + 1 -> exp(c)*(a + b) + 1
+a*exp(c) + a + 1
+1 - a*exp(c) - exp(c) -> ?
+exp(c/1000) + exp(c/1001) + exp(c) -> ?
+2**(1/2)
+8**(1/2) -> 2**(3/2)
+2**(-1/2) -> 1/2**(1/2)
+6**(1/3)
+12**(1/3)
+(2/3)**(1/2)
+2**(1/2)*3**(1/3) -> 72**(1/6)
+2**(1/2)*3**(1/1001) -> 3**(1/1001)*2**(1/2)
+2**(1/2) + 1
+(2**(1/2) + 1)*(2**(1/2) - 1) -> 1
+2**(2/3)*2**(2/3) -> 2**(4/3)
+1/(2**(2/3)*2**(2/3) + 1) -> 1/(2**(4/3) + 1)
+2**a
+2**-a -> 1/2**a
+4**a -> 2**(2*a)
+6**a
+(2/3)**a
+2**a*3**b -> ?
+2**(a + 1) -> 2*2**a
+2**(a*b)
+2**(1/a) -> exp(log(2)/a)
+2**(a*log(3)) -> ?
+2**log(2) -> exp(log(2)**2)
+a**b
+a**-b -> 1/a**b
+a**(1/2)
+a**(3/2)
+a**(1/2)*a**(1/2) -> a
+(a + 1)**c
+(a*b)**c -> a**c*b**c
+(1 - p)**(2*a)
+p**a/(p**a + (1 - p)**a)
+exp(2*log(a) - 3*log(b) + c) -> a**2*exp(c)/b**3
+exp(-log(a)) -> 1/a
+exp(2000*log(a)) -> a**2000
+exp(a*(log(2) + 1) + 2*log(3) + log(b)/2) -> 9*2**a*b**(1/2)*exp(a)
+"""
+CASES = [[side.strip() for side in line.split("->")] for line in CASES.strip().splitlines()]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+def test_a_formula_has_the_value_of_its_query_and_reads_as_it_would_be_written(case):
+    value = formula(case[0])
+    assert case[-1] in (value.text(), "?")
+    with mpmath.workdps(50):
+        assert abs(number(value.text()) / number(case[0]) - 1) < 1e-40
+
+
+@pytest.mark.parametrize("case", CASES[::3], ids=lambda case: case[0])
+def test_sympy_gets_the_same_value(case):
+    with mpmath.workdps(50):
+        assert abs(number(str(formula(case[0]).sympy()).replace("E", "exp(1)")) / number(case[0]) - 1) < 1e-40
+
+
+@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+def test_the_graph_and_its_normal_form_have_the_same_value(case, coarse):
+    query = MODEL.query(case[0], free=list(RANGES))
+    rules = Rules({variable.name: variable.within for variable in query.free})
+    cell, forms = Tables(rules).cell(query.node), NormalForms(rules.graph, rules.sample, coarse)
+    form, balls = forms(cell), Balls(POINT, 200)
+    above, below = (forms.cell_of(part, form.generators) for part in (form.numerator, form.denominator))
+    assert form.denominator.leading_coefficient() == 1 and form.numerator.gcd(form.denominator) == 1
+    with mpmath.workdps(50):
+        expected = number(case[0])
+        for ball in (balls(cell), balls(rules.graph.divide(above, below))):
+            assert abs(mpmath.mpf(ball.mid().str(50, radius=False)) / expected - 1) < 1e-40
+    assert cell.sign in (None, mpmath.sign(expected))
+
+
+def test_a_radical_reaches_sympy_prime_by_prime():
+    two, three, power = sympy.Integer(2), sympy.Integer(3), sympy.Rational(7310587, 10**7)
+    assert formula("(3/2)**0.7310587").sympy() == three**power * two**-power
+    assert formula("6**-0.7310587").sympy() == 1 / (three**power * two**power)
+
+
+@pytest.mark.parametrize("text", ["a + b + 1", "2*a*b*p"])
+def test_a_formula_past_the_longest_text_is_refused(monkeypatch, text):
+    monkeypatch.setattr(expressions, "LONGEST_TEXT", len(text))
+    assert repr(formula(text)) == f"Value({text})"
+    monkeypatch.setattr(expressions, "LONGEST_TEXT", len(text) - 1)
+    value = formula(text)
+    assert repr(value) == "Value(too large to write)"
+    for write in (value.text, value.sympy):
+        with pytest.raises(FormulaTooLarge):
+            write()

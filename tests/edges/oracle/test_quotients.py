@@ -1,0 +1,193 @@
+"""Normal forms: what cancels, what must not, and where the budget stops the work."""
+
+import math
+
+import pytest
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
+
+from gricean_oracle import integers
+from gricean_oracle.forms import NormalForms, factor, take_out_content
+from gricean_oracle.integers import CoprimeBasis
+from gricean_oracle.quotients import Budget, FormulaTooLarge
+from gricean_oracle.rules import Rules
+from gricean_oracle.tables import Tables
+from gricean_spec import Model, Parameter, load
+
+MODEL = load(Model({"T": sum(Parameter(name, 1, "(0, inf)") for name in "abc")}))
+P, Q, R = 2**61 - 1, 2**89 - 1, 2**107 - 1  # primes
+
+
+def prepared(*texts, coarse=False, **budget):
+    rules = Rules({name: variable.within for name, variable in MODEL.parameters.items()})
+    cells = [Tables(rules).cell(MODEL.query(text, free=list("abc")).node) for text in texts]
+    return NormalForms(rules.graph, rules.sample, coarse, Budget(**budget)), cells
+
+
+def form(text, **options):
+    forms, (cell,) = prepared(text, **options)
+    return forms(cell)
+
+
+@pytest.mark.parametrize("merged_degree", [1, 256])
+@pytest.mark.parametrize(
+    ("text", "rational"),
+    [
+        ("exp(a/2)*exp(a/3) - exp(5*a/6)", 0),
+        ("3*exp(a/2)*exp(a/3) / exp(5*a/6)", 3),
+        ("exp(a/2)*exp(a/3) - exp(a/6)", None),
+        ("(exp(a/2)*exp(a/3) + 1) / (exp(5*a/6) + 1)", 1),
+        ("(exp(a/2)*exp(a/3) + 2) / (exp(5*a/6) + 1)", None),
+        ("(exp(a/2)*exp(a/3) + b) / (exp(5*a/6) + 1)", None),
+        ("exp(a/2) / exp(a/3)", None),
+        ("5**(1/2) * 5**(1/3) * 5**(1/6) + 1", 6),
+        ("5**(2/3) * 5**(3/5) - 5 * 5**(4/15)", 0),
+        ("5**(2/3) * 5**(3/5) - 5**(4/15)", None),
+        ("5**(2/3) * 5**(3/5) * 5**(11/15)", 25),
+        ("(5**(2/3) * 5**(3/5) + 5**(4/15)) / 5**(4/15)", 6),
+        ("exp(2/3) * exp(3/5) / exp(4/15)", None),
+        ("(a + 1)**(2/3) * (a + 1)**(3/5) / (a + 1)**(4/15)", None),
+        ("(2**(1/2) + 1)**2 - 2*2**(1/2)", 3),
+        ("1/(2**(1/2) + 1)**2 * (3 + 2*2**(1/2))", 1),
+        ("((a + 1)**(1/2) + 1)**2 - 2*(a + 1)**(1/2) - a", 2),
+        ("(3**(1/3))**7 / 3**(1/3)", 9),
+        ("log((2**(1/2) + 1)**2) - log(3 + 2*2**(1/2))", 0),
+        ("exp((2**(1/2) + 1)**2) / exp(3 + 2*2**(1/2))", 1),
+        ("log(exp(a/2)*exp(a/3) + 2) - log(exp(5*a/6) + 2)", 0),
+        ("log(a + 1) - log(a + 2)", None),
+        ("log(a/2 + 1) - log(a + 2) + log(2)", 0),
+        ("exp(1/(a + 1)) - exp(1/(a + 2))", None),
+        ("exp(2/(a + 1)) / exp(1/(a + 1))**2", 1),
+        ("((a + 1)**2 - a**2 - 2*a - 2)**1000001", -1),
+        ("((a + 1)**2 - a**2 - 2*a - 2)**1000000", 1),
+        ("((a + 1)**2 - a**2 - 2*a)**1000000", 1),
+        ("((a + 1)**2 - a**2 - 2*a - 1)**1000000", 0),
+        (f"log({Q * R}) - log({Q}) - log({R})", 0),
+        (f"log({Q}) + log({R}) - log({Q * R})", 0),
+        (f"log({P * Q}) + log({Q * R}) - log({P * R}) - 2*log({Q})", 0),
+        (f"log({Q * R}) - log({Q})", None),
+    ],
+    ids=lambda part: str(part)[:50],
+)
+def test_a_form_is_rational_only_if_its_value_is(text, rational, merged_degree):
+    found = form(text, merged_degree=merged_degree)
+    assert found.rational == rational
+    assert found.is_zero == (rational == 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "kinds"),
+    [
+        ("exp(a*log(6))", {}, 2),
+        ("exp(a*log(6))", {"coarse": True}, 1),
+        ("exp(a*log(6) + b*log(10) + c + a*b)", {"coarse": True}, 4),
+        ("exp(a*log(6) + a)", {"coarse": True}, 2),
+        ("exp(log(6)/2)", {"coarse": True}, 1),
+        ("exp(a*log(6) + log(4)/2 + log(9)/2)", {"coarse": True}, 1),
+        ("exp(a/2) + exp(a/3)", {"merged_degree": 3}, 1),
+        ("exp(a/2) + exp(a/3)", {"merged_degree": 2}, 2),
+        ("exp(a/2)**2 + exp(a/3)", {"merged_degree": 5}, 2),
+        ("1/exp(a/2)**2 + exp(a/3)", {"merged_degree": 5}, 2),
+        ("exp(a/2)**2 + exp(a/3)", {"merged_degree": 6}, 1),
+        ("exp(a) + exp(10*a)", {"merged_degree": 2, "degree": 40}, 1),
+        ("exp(a) + exp(11*a)", {"merged_degree": 2, "degree": 40}, 2),
+        ("exp(a/2) + exp(a/3) + exp(b/2) + exp(b/3) + a", {}, 3),
+        ("(a + b) * c / (a + b + 0*c) + exp(a) - exp(a/2)**2", {}, 1),
+        ("exp(1e290*log(2))", {}, 1),
+    ],
+)
+def test_how_many_generators_a_form_needs(text, options, kinds):
+    assert len(form(text, **options).generators) == kinds
+
+
+@pytest.mark.parametrize(
+    ("text", "limit", "needed"),
+    [
+        ("(a + b + 1)**2", "terms", 7),
+        ("a**3 + 1/b", "degree", 3),
+        ("a + 1/b**3", "degree", 3),
+        ("a*b*c", "generators", 3),
+        ("exp(a + b + a*b)", "generators", 3),
+        ("exp(exp(exp(a)))", "nesting", 4),
+        ("log(exp(a) + b)", "nesting", 3),
+        ("(a + b + 1)*(a + 2)", "products", 6),
+    ],
+)
+def test_a_budget_can_be_reached_and_not_passed(text, limit, needed):
+    assert form(text, **{limit: needed}).generators
+    with pytest.raises(FormulaTooLarge):
+        form(text, **{limit: needed - 1})
+
+
+def test_large_forms_draw_on_a_shared_allowance():
+    budget = Budget(terms=5, bits=100, small_bits=10, large_bits=150)
+    budget.charge(5, 100)
+    budget.charge(5, 10)
+    for terms, bits in [(6, 1), (1, 51)]:
+        with pytest.raises(FormulaTooLarge):
+            budget.charge(terms, bits)
+    budget.charge(1, 50)
+    assert budget.large_bits == 0
+    with pytest.raises(FormulaTooLarge):
+        Budget(bits=100, small_bits=10).charge(1, 101)
+    for text in ["(a + 2**600)*(a + 1)", "a/(a + 2**1000)", "(a + 2)**1001", "(a + a*a - a*a + 1)**1000000"]:
+        with pytest.raises(FormulaTooLarge):
+            form(text, bits=1000, small_bits=0)
+
+
+def test_what_stands_on_a_form_that_is_too_large_is_too_large():
+    forms, (large, above, beside) = prepared("a**9", "exp(a**9) + b", "a + b", degree=8)
+    for cell in (large, above, large):
+        with pytest.raises(FormulaTooLarge):
+            forms(cell)
+    assert len(forms(beside).numerator) == 2
+
+
+def test_quotients_are_a_field():
+    forms, cells = prepared("(a + 1)/(2*b + 4)", "c/(3*a)", "a")
+    x, y, a = map(forms, cells)
+    assert (x + y - x - y).is_zero and (x * y / x / y).rational == 1 and (-x + x).is_zero
+    assert (x**0).rational == 1 and (x**-2 * x**3 / x).rational == 1 and x.scaled(fmpq(0)).is_zero
+    assert (a.lone_generator.name, (a + a).lone_generator, (a**-1).lone_generator) == ("a", None, None)
+    assert (x**-1).denominator.leading_coefficient() == 1 and repr(a) == "(g0)/(1) in [a]"
+    first, second = forms.together(cells[:2])
+    assert first.generators == second.generators and (first - x).is_zero and (second - y).is_zero
+    assert (first - second).key() == (x - y).key() != (x + y).key()
+
+
+def test_factors_multiply_back():
+    x, y = fmpq_mpoly_ctx.get(("x", "y"), "lex").gens()
+    assert take_out_content(-fmpq(2, 3) * x**2 * (x**2 - 2 * y)) == (fmpq(-2, 3), [(x, 2), (x**2 - 2 * y, 1)])
+    assert take_out_content(x * y / 2) == (fmpq(1, 2), [(x, 1), (y, 1)])
+    assert factor(-2 * (x + y) ** 2) == (-2, [(x + y, 2)])
+    # Factoring a large polynomial could hang, so only its content is taken out.
+    for large in ((x + 1) * (x**160 + 2), (x + 1) * (x + 2**20_000), (x + 1) ** 20 * (y + 1) ** 19):
+        assert factor(3 * large) == (3, [(large, 1)])
+    assert len(factor((x + 1) * (x**159 + 2))[1]) == len(factor((x + 1) ** 19 * (y + 1) ** 19)[1]) == 2
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{2: 3, 3: 1, 65537: 2}],
+        [{2: 70, 3: 5, 32749: 6, Q: 1}],
+        [{Q: 6}, {Q: 1}],
+        [{Q: 35}, {Q: 4}, {Q: 7, 5: 1}],
+        [{Q: 1}, {R: 1}, {Q: 2, R: 3}],
+        [{P: 1}, {P: 1, Q: 1}, {65537: 1}, {65537: 3, R: 1}],
+        [{Q * R: 2}, {Q: 1}, {Q: 1, R: 2}],
+        [{Q * R: 1}, {Q: 1, P: 1}, {R: 1}],
+        [{P * Q: 1}, {P: 2, Q: 1}, {P: 3, Q: 5}],
+        [{}],
+    ],
+)
+def test_an_integer_is_split_as_far_as_those_before_it_show(steps):
+    basis = CoprimeBasis()
+    for factors in steps:
+        assert dict(basis.factor(fmpz(math.prod(base**times for base, times in factors.items())))) == factors
+
+
+def test_bases_that_are_not_compared_still_multiply_back(monkeypatch):
+    monkeypatch.setattr(integers, "_COMPARED", 1)
+    basis = CoprimeBasis()
+    assert [dict(basis.factor(fmpz(n))) for n in (Q, R**2 * Q)] == [{Q: 1}, {Q: 1, R**2: 1}]
+    assert basis.splits == 0 and basis.large == [Q]
