@@ -42,7 +42,7 @@ def _over(axes: Axes, numbers: list[Any], codes: NDArray[Any]) -> Node:
 def _choose(axes: Axes, n: NDArray[np.int32], k: NDArray[np.int32], invert: bool = False) -> Node:
     """C(n, k) or its reciprocal, and 0 unless 0 ≤ k ≤ n."""
     numbers, starts = [0], np.zeros(max(int(n.max()), 0) + 1, dtype=np.int32)
-    rows = np.unique(n[n >= 0]).tolist()
+    rows = sorted(set(n[n >= 0].tolist()))  # np.unique would import numpy.ma
     limits.require(sum(row * row for row in rows), 10**10, "bits of binomial coefficients", "use smaller counts.")
     for row in rows:
         starts[row] = len(numbers)

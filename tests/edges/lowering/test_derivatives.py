@@ -120,7 +120,7 @@ def assert_slope(loaded):
     ],
 )
 def test_a_slope_is_refused_where_a_cell_may_vanish_or_jump_inside_the_range(text):
-    with pytest.raises(BadInput, match="cannot differentiate in p"):
+    with pytest.raises(BadInput, match=r"cannot differentiate in p"):
         model(text, "(-1, 1)").query("diff(T, p)")
 
 

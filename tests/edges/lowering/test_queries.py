@@ -387,7 +387,7 @@ def test_brackets_that_change_a_default_must_say_which_value_is_meant():
 
 @pytest.mark.parametrize("text", ["-" * 5000 + "1", "1" + "**1" * 5000, "-" * 202 + "1", "(1+1*" * 70 + "1" + ")" * 70])
 def test_deep_nesting_is_refused_before_the_stack_runs_out(text):
-    with pytest.raises(TooLarge, match="^203 levels"):
+    with pytest.raises(TooLarge, match=r"^203 levels"):
         read_number(text)
 
 
@@ -414,7 +414,7 @@ def test_a_long_rational_made_of_settings_stays_exact():
 
 
 def test_a_circle_of_ties_is_named():
-    with pytest.raises(BadInput, match="the value of a and b depends on itself"):
+    with pytest.raises(BadInput, match=r"the value of a and b depends on itself"):
         load(model, a="b", b="a")
 
 

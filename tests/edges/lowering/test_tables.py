@@ -404,7 +404,7 @@ def test_plain_numbers_are_stored_compactly():
 
 def test_a_choice_along_an_axis_that_a_table_lacks_changes_nothing():
     assert graph.select(x.node, y.dimension, 0) is x.node
-    with pytest.raises(BadInput, match="two axes are named x"):
+    with pytest.raises(BadInput, match=r"two axes are named x"):
         graph.broadcast(x.node, [Axis("x", [5]).dimension])
     assert_cells(x + Axis("x", [0, 1, 2]), [0, 2, 4])
 

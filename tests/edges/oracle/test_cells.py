@@ -216,7 +216,7 @@ def double(cell):
 def test_each_rule_on_each_pair_of_special_values(read, rule, compute):
     for (left, a), (right, b) in product([(read(text), value) for text, value in EXTENDED.items()], repeat=2):
         if (expected := compute(a, b)) is None:
-            with pytest.raises(Meaningless, match="power of a negative"):
+            with pytest.raises(Meaningless, match=r"power of a negative"):
                 read.rules.power(left, right)
         else:
             assert double(getattr(read.rules, rule)(left, right)) == pytest.approx(expected, nan_ok=True), (a, b)

@@ -172,9 +172,9 @@ def test_each_way_to_read_a_value(text, defined, is_constant, rational, written,
 def test_what_is_too_large_to_write_is_not_called_constant():
     assert not value("(a + 1)**5000", ["a"]).is_constant
     assert value("(log(2) + 1)**5000").is_constant
-    with pytest.raises(BadInput, match="no digits"):
+    with pytest.raises(BadInput, match=r"no digits"):
         value("a", ["a"]).double()
-    with pytest.raises(BadInput, match="a must have a value"):
+    with pytest.raises(BadInput, match=r"a must have a value"):
         exact_doubles(MODEL.query("a", ["a"]))
 
 

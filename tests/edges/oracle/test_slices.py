@@ -101,12 +101,12 @@ def test_a_cell_without_meaning_is_named_by_its_labels(text, query, message):
 
 def test_a_cell_without_meaning_names_the_parameters_that_are_left_free():
     rules = Rules(sample={"p": F(1, 2), "q": F(3)})
-    with pytest.raises(InvalidCell, match="negative number at p=0.5\n"):
+    with pytest.raises(InvalidCell, match=r"negative number at p=0.5\n"):
         Tables(rules, {"q": rules.graph.number(1)}).cell(log(Parameter("p", 1) - Parameter("q", 1)).node)
 
 
 def test_the_limit_on_cells_counts_the_slice_and_not_the_table(monkeypatch):
     monkeypatch.setattr(tables, "EXACT_CELLS", 12)
     assert_cells(normalize(W, z), shares(w, 2)[1], "T(z | x=1)")
-    with pytest.raises(TooLarge, match="^24 cells"):
+    with pytest.raises(TooLarge, match=r"^24 cells"):
         cells((U * z).sum(x))

@@ -1,0 +1,440 @@
+"""The plan alone, with no slower path to cover for it, must give what the oracle gives, or decline."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction as F
+from functools import cache
+
+import numpy as np
+import pytest
+
+import gricean_spec
+from gricean_impl.planning import factors, masks
+from gricean_impl.planning.context import Unplannable
+from gricean_impl.planning.planner import plan
+from gricean_impl.running.rescue import rescue
+from gricean_oracle import exact_doubles
+from gricean_spec import Axis, Model, Parameter, load, table
+from gricean_spec.nodes import Substitution
+
+RANGES = {"a": "(0, inf)", "b": "(0, inf)", "p": "(0, 1)", "g": "[0, inf)", "c": "(-inf, inf)", "n": "(-inf, 0)"}
+POINT = {"a": 1.375, "b": 2.5, "p": 0.3125, "g": 0.75, "c": 0.4375, "n": -1.25}
+i, j, k, m = Axis("i", range(3)), Axis("j", range(4)), Axis("k", range(2)), Axis("m", range(3))
+u, v, one = Axis("u", range(6)), Axis("v", range(6)), Axis("one", [0])
+NAMES = {
+    **vars(gricean_spec),
+    **{name: Parameter(name, POINT[name], within) for name, within in RANGES.items()},
+    **{axis.name: axis for axis in (i, j, k, m, u, v, one)},
+    "F": F,
+    "inf": math.inf,
+    "W": table([[1, 2, 3, 5], [7, 0.5, 4, 9], [6, 8, 0.25, 3]], i, j),  # positive
+    "G": table([[1, 0, 3, 0], [0, 0, 0, 0], [2, 5, 0.5, 0]], i, j),  # with gaps
+    "S": table([[1, -2, 0, 3], [-1, -4, 2, 0], [0, 5, -0.5, 1]], i, j),  # signed
+    "M": table([[1, 0, 1, 0], [0, 1, 0, 0], [1, 1, 1, 0]], i, j),  # a mask
+    "K": table([[1, 0], [2, 3], [0, 0], [0.5, 4]], j, k),
+    "I": table([2, 3, 7], i),
+    "J": table([3, 0.5, 2, 5], j),
+    # Each kind of cell: 0, a positive and a negative number, both infinities, and undefined.
+    "U": table([0, 2, -3, 1, -1, 0], u) / table([1, 1, 1, 0, 0, 0], u),
+    "V": table([0, 5, -2, 1, -1, 0], v) / table([1, 1, 1, 0, 0, 0], v),
+    "P": table([0, 2, 0.5, 1, 1, 0], u) / table([1, 1, 1, 1, 0, 0], u),  # the same, but not negative
+}
+
+
+@cache
+def question(text):
+    source, _, query = text.partition(" ? ")
+    return load(Model({"T": eval(source, NAMES), "all": sum(NAMES[name] for name in RANGES)})).query(
+        query or "T", RANGES
+    )
+
+
+@cache
+def exact(text, **point):
+    values = {name: table(F(value)).node for name, value in (POINT | point).items()}
+    return exact_doubles(replace(query := question(text), node=Substitution(values)(query.node))).ravel()
+
+
+def program_of(text):
+    query = question(text)
+    return plan(query.node, tuple(axis.name for axis in query.axes), query.is_probability)
+
+
+def planned(text, **point):
+    """None if a requirement of the plan fails at the point."""
+    program = program_of(text)
+    cells = program.fixed.copy()
+    if program.steps:
+        values, failed = rescue(program, {name: np.array([x]) for name, x in (POINT | point).items()}, 1)
+        if failed[0]:
+            return None
+        if program.result:
+            cells[program.cells] = values[0].take(program.slots)
+    return cells
+
+
+def lines(text):
+    return [line for line in text.strip().splitlines() if line]
+
+
+CASES = lines("""
+U + V
+U - V
+a * U + b * V
+(U + V) + U.rename(u=v)
+U * V
+(a * U) * (b * V)
+(-a * U) * V
+(a * U) * (V * V)
+(U * U) * -V
+U / V
+(a * U) / (b * V)
+(a * U) / -V
+U / (V * V)
+(U + V) / V
+U / (V + 1)
+(U * V) * U
+(U - V) * V
+(U / V) * (V * a)
+(U / V) / U
+log(P) * (V * (v < 5))
+(V * (v < 5)) * log(P)
+log(P) / V
+exp(a * U)
+exp(U + V)
+exp(-U) * V
+log(a * P)
+log(P * P.rename(u=v))
+log(exp(a * U))
+P ** V
+(a * P) ** (V * (v < 3))
+P ** a
+P ** -a
+(a * P) ** 2
+(a * U * (u < 3)) ** 3
+(a * U * (u < 3)) ** -1
+(a * P) ** -2
+(a * P) ** 0
+(a * S / S) ** 2
+(a * S / S) ** -1
+(U * table([1, 1, 1, 1, 0, 0], u)).sum(u)
+(a * U * (u <= v)).sum(u)
+(a * U * (u >= v)).sum(u)
+(a * U * (u + v == 5) + U * (u == v)).sum(u)
+(a * U * (u != v) * (u < 5)).sum(u)
+(a * U + V).at(u=3)
+(a * U + V).at(v=5)
+(a * U).rename(u=v) * U
+normalize(a * P * (u != 4) * (u <= v), u)
+normalize(P * (u != 4) * (u <= v) * a**u, u, 'zero') * 1
+normalize(P * (u != 4) * (u <= v) * a**u, u, 'uniform')
+normalize(exp(U + V) * (u != 3) * (v != 3), u, 'uniform') * (v != 3)
+
+a
+-a
+c + n
+a - b
+a - a
+(a + b) - (a + b)
+a * W - W * a
+a * b / (b * a)
+1 / a
+1 / (a * b)
+-2 * a / -W
+table(0) * a
+table([0, 0, 0], i) + a
+table([-2, -2, -2], i) * a
+table([-2, 0, -1], i) * a
+table([-1, 0, -1], i) * a
+table([F(1, 10**400), 0, 1], i) * a * 10**400
+table([F(-1, 10**400), 2, 10**400], i) * a / table([F(1, 10**400), 1, 10**400], i)
+table([1e-200, 1, 1e200], i) * table([1e-200, 2, 1e200], i) * a / table([1e-300, 1, 1e300], i)
+(table([1e-200, 1, 1e200], i) * table([1e-200, 2, 1e200], i) * W * a**j).sum(i) * 1e-300
+(table([1e-200, 1, 2], i) * table([1e-200, 2, 3, 4], j) * W * a**k).sum(i, j)
+(table([1e-200, 1e-200, 2e-200], i) * W * 1e-200 * table([1e-200, 2e-200], k) * K).sum(i, j) * 10**600
+(table([1e200, 1, 2], i) * (1e200 * W + 1) * M * a**i).sum(i) * 1e-300
+log(exp(-800 * I)) + exp(-800 * I) * exp(800 * I + 1)
+log(exp(-740 * I / I.at(i=0)) * J + exp(-741))
+W + a
+S + a
+S * a + G * b
+G * a + M * b
+G * a - M * b
+-G * a - M * b
+-G * a + M * b
+a * W + a * J
+a * M * J + a * M * I
+M * a + (1 - M) * b
+G * a / b + G * p / b
+1 - p * M
+W * (1 - p) + S
+(a + S) * (b + G)
+(a + I) / (b + J)
+S / (c + J)
+(a * G) / (b * M)
+S * a / (S * n)
+log(W * a) / M
+(log(W + 1) + log(a)) / G
+
+log(a)
+log(W)
+log(1 / a)
+log(a / b)
+log(a * G)
+log(M)
+log(a * I * J / W)
+log(a**b)
+log(1 / a**b)
+log((a * W)**b * J)
+log((a * I)**J)
+log(1 - p)
+log(-n)
+log(c * W)
+log(S * S)
+log(n * -G)
+log(a + c)
+log(a) + log(b) - log(a * b)
+log(a * W) - log(b * J) + I
+log(a * W) * log(b * J)
+log(a * W) * (log(b * J) + c)
+(log(a * W) + 1) * (log(b * J) + c)
+(log(a) + log(W)) ** 2
+1 / log(a * W)
+log(log(a * W + 2))
+log(a * W) * log(M)
+log(W) * log(M)
+-log(a + W) * log(M)
+(log(a * W) + log(J)).sum(j)
+(G * log(a * G)).sum(j)
+(I * log(a + I) * J).sum(j)
+(G * log(b * J)).sum(i)
+sum(log(a + x) for x in range(30))
+log(a * G).at(j=2)
+log(a * G).rename(i=m)
+(-log(a + I)).at(i=1) * J
+
+exp(a)
+exp(-a)
+exp(a * S)
+exp(-a * G)
+exp(c * I - b * J + W)
+exp(a * I + log(b + I) - c * I)
+exp(log(a) + log(b))
+exp(log(a * G))
+exp(-log(a * W))
+exp(a * log(G))
+exp(a * (log(G) - c * J))
+exp(-a * log(W * b))
+exp(M * log(W * a))
+exp(M * a * log(G + 0 * W))
+exp(a * log(W) - a * log(W + 1))
+exp(a * log(b + W) + p * log(W))
+exp(J * log(a * I))
+exp(log(M) + M * a)
+exp(log(M) + G * a + (j > 0) * b)
+exp(0 * log(a))
+exp(a * log(1e9 * W)) * 1e-9
+exp(a * log(1e-10 * G))
+((W**a + 1)**a + G)**a
+(((G**a + G)**a + G)**b).sum(i)
+(a * S) ** 2
+(a * S) ** 3
+(-a * W) ** -3
+(c - I) ** 5
+(c - I) ** 64
+(a * G) ** -2
+(a * G) ** 1
+(a * W) ** 3
+(a * W) ** 65
+((a * W / 4) ** 2 * a) ** 2
+(a * W) ** 0.5
+(a * W) ** I
+(a * W) ** (i > 0)
+(a * W) ** (2 * a / a)
+(a * W) ** log(2)
+(a * W) ** (log(2) + log(3))
+(a * G) ** (i - 0)
+W ** c
+G ** g
+(1 - p) ** j * p ** (3 - j)
+
+(a * W).sum(i)
+(a * W).sum(i, j)
+(a + W).sum(j)
+(a**i * G).sum(i)
+(a**i * S).sum(i)
+(a**i * M).sum(i)
+(a**j * M * I).sum(j)
+(a**j * (j == i)).sum(j)
+(a**j * (j == i) * 2 * W).sum(j)
+(a**j * G * K).sum(j)
+(a**j * b**k * G * K).sum(j, k)
+(a**j * b**i * W * K * I).sum(i, j, k)
+(c * j + S).sum(j)
+((c + j) * S * J).sum(j)
+(a**j / W).sum(j)
+(1 / (a + W)).sum(j)
+(G * K).sum(j) * a
+(S * K).sum(j) * a
+(M * K).sum(j, k) * a
+(M * (k > 0)).sum(i, j, k) * a
+(a + 0 * W).sum(i, j)
+(a * I + 0 * J).sum(j)
+(M * (1 - M) * a**j).sum(j)
+(G * (j == 3) * a**j).sum(j)
+(W * J * I * a).sum(j)
+(a**j * W).at(j=2)
+(a * G).at(i=1)
+(a * S).at(j=1)
+(a / (S + 9)).at(j=1)
+(a / table([-2, 3, 1], i)).at(i=0)
+((a * S) ** 2).at(j=1)
+(a**i * G).rename(i=m) * W
+(a**i * G).rename(i=m).at(m=2)
+((a + W)**b).at(j=1) * log(((a + W)**b).at(j=2))
+log(((a + W)**b).rename(i=m))
+
+normalize(a**j * W, j)
+normalize(a**j * G, j)
+normalize(a**j * G, j) * M
+normalize(a**j * G, i)
+normalize(a**j * G, (i, j))
+normalize(a**j * G * I * b, j, 'zero') + 1
+normalize(a**j * G, j, 'uniform')
+normalize(a**j * G, j, 'uniform') * b
+normalize(a**j * W, j, 'uniform')
+normalize(a**j * M, j)
+normalize(M, j)
+normalize(G, j) * a
+normalize(a, j)
+normalize(a * (i > 0) + 0 * j, j)
+normalize(a**j * (i > 0), j, 'uniform')
+normalize(0 * a * j, j)
+normalize(0 * a * j, j, 'uniform')
+normalize(a**i * (i > 0) + 0 * one, one)
+normalize(c + W, j)
+normalize(c * G, j)
+normalize(-n * G, j)
+normalize(S * S * a**j, j)
+normalize(log(a + W), j)
+normalize(a**j * G * K, (j, k)) ? T(j)
+normalize(a**j * G * K, (j, k), 'uniform') ? T(k)
+normalize(a**j * G * K, (j, k)) ? T(j | i=2)
+normalize(a**j * G * K, (j, k)) ? T(j=2 | i=0)
+normalize(a**j * G * K, (j, k)) ? T(j=0, k=0)
+normalize(a**j * G * K, (j, k)) ? T(j>0)
+normalize(a**j * G * K, (j, k)) ? T(k | j)
+normalize(a**j * G * K, (j, k)) ? mean(T(j))
+normalize(a**j * G * K, (j, k)).sum(j, k)
+normalize(a**j * G, i).sum(j)
+normalize(a**j * G, j).at(j=0).at(i=2) * b
+normalize(a**j * G, j).rename(i=m)
+normalize(normalize(a**j * G, j) * W * (i != 1), i)
+normalize(normalize(a**j * G, j), i)
+softmax(a * (log(normalize(b**j * M, j)) - c * i), i)
+softmax(a * (normalize(b**j * G, j, 'zero') * log(normalize(K, j))).sum(j), k)
+softmax(a * log(normalize(J * softmax(a * log(normalize(J * softmax(a * log(M), i, empty='zero'), j)), i, empty='zero'), j)), i)
+""")
+
+
+@pytest.mark.parametrize("text", CASES)
+def test_a_plan_gives_the_exact_cells(text, monkeypatch):
+    np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
+    # Large tables take other routes. These are the same routes, on tables small enough to check.
+    for module in (masks, factors):
+        monkeypatch.setattr(module, "SMALL", 3)
+    try:
+        np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
+    except Unplannable:
+        pytest.fail("not planned when large")
+
+
+@pytest.mark.parametrize(
+    ("text", "point"),
+    [
+        ("log(c)", {"c": -1}),
+        ("log(g)", {"g": 0}),
+        ("log(c * W)", {"c": 0}),
+        ("log(c - n)", {"c": -2}),
+        ("log(1 - a)", {"a": 2}),
+        ("log(1 - a)", {"a": 1}),
+        ("log(1 - 2 * p)", {"p": 0.75}),
+        ("log(1 + c)", {"c": -2}),
+        ("log(a * c + 1)", {"c": -2}),
+        ("log(a * g + g)", {"g": 0}),
+        ("log(log(a))", {"a": 0.5}),
+        ("log(1 + log(a))", {"a": 0.25}),
+        ("log(-log(a))", {}),
+        ("log((a**j * S).sum(j))", {}),
+        ("log(((c + j) * W).sum(j))", {"c": -9}),
+        ("log(a * table([1, 2, -1], i) + 1)", {}),
+        ("log(a * table([F(1, 10**400), 1, -1], i))", {}),
+        ("1 / c", {"c": 0}),
+        ("1 / (c - I)", {"c": 3}),
+        ("M / (g * W)", {"g": 0}),
+        ("c * log(M)", {"c": -1}),
+        ("log(M) * (c + I)", {"c": -3}),
+        ("c / M", {"c": 0}),
+        ("G ** g", {"g": 0}),
+        ("normalize(c * W, j)", {"c": -1}),
+        ("normalize(g * W, j)", {"g": 0}),
+        ("normalize(a - j, j)", {}),
+        # Differences that are 0, or of either sign, but for rounding.
+        ("1 / (a * 0.1 + a * 0.2 - 0.3 * b)", {"a": 1, "b": 1}),
+        ("1 / (a * 0.1 + 0.2 + c * 0.3)", {"a": 1, "c": -1}),
+        ("1 / (b * (a / 49 * 49 + a / 3 - b * 4 / 3))", {"a": 1, "b": 1}),
+        ("log(exp(log(3 + a) / 2) ** 2 - 3 - b + 1e-15)", {"a": 2, "b": 2}),
+        ("1 / log(a * 0.1 + a * 0.7 + 0.2 + 1e-15)", {"a": 1}),
+        ("1 / (a**i * table([0.1, 0.2, -0.3], i)).sum(i)", {"a": 1}),
+        ("1 / ((a**i * table([0.1, 0.2, -0.3], i)).sum(i) * b**j + 0 * j).sum(j)", {"a": 1}),
+        ("1 / ((a * 0.1 + a * 0.2 - 0.3 * b) * J + 0 * c).sum(j)", {"a": 1, "b": 1}),
+        ("1 / (exp(1) * exp(2) - exp(3) * (1 + 1e-15))", {}),
+        ("1 / log(exp(1e-15))  + 1 / log(exp(1) / exp(1 - 1e-15) + 0 * a)", {}),
+        ("1 / log(1 + table([1e-15, 1, 2], i))", {}),
+    ],
+)
+def test_a_plan_declines_where_what_it_assumed_is_not_sure(text, point):
+    try:
+        assert planned(text, **point) is None
+    except Unplannable as reason:
+        assert "negative" in str(reason)
+
+
+@pytest.mark.parametrize(
+    ("text", "point"),
+    [
+        ("1 / c", {"c": -2}),
+        ("1 / (a - b)", {"a": 1, "b": 1 + 2**-50}),
+        ("1 / (a * 0.1 - b)", {"a": 1, "b": 0.1000001}),
+        ("log(M * (c + j))", {"c": 0.5}),
+        ("log((j > 0) * (c + j))", {"c": -0.5}),
+        ("log((c + j) * (j > 0) / (j > 0))", {"c": -0.5}),
+        ("(c + j) * log(j < 2)", {"c": -1.5}),
+        ("(j > 0) / ((c + j) * (j > 0))", {"c": 0}),
+        ("log(a * S * (S > 0))", {}),
+        ("a * c + g", {"c": -1, "g": 0}),
+        ("(c * W) ** 2", {"c": -1}),
+    ],
+)
+def test_a_plan_assumes_nothing_of_cells_that_do_not_need_it(text, point):
+    np.testing.assert_allclose(planned(text, **point), exact(text, **point), rtol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("log(a * S)", "negative"),
+        ("log(-a)", "negative"),
+        ("log(log(M))", "negative"),
+        ("normalize(a / M, j)", "infinite"),
+        ("c * (M / M)", "depends on the parameters"),
+        ("(M / M) * (a + log(b))", "depends on the parameters"),
+        ("log(a * W) * (M / M)", "depends on the parameters"),
+        ("(c * (M / M)) * (a + W)", "depends on the parameters"),
+        ("(c * (M / M)) - 1 / M + 1 / M", "depends on the parameters"),
+        ("normalize(g * (M / M) * M.at(i=0), j)", "depends on the parameters"),
+    ],
+)
+def test_what_the_rules_cannot_settle_is_not_planned(text, reason):
+    with pytest.raises(Unplannable, match=reason):
+        program_of(text)
