@@ -219,3 +219,22 @@ def test_algebra_breaks_a_tie_that_no_precision_could(sign, expected):
 
 def test_algebra_finds_what_cancelling_hides_from_balls():
     assert value("log(1 - 1/(1 + exp(-1e290)))").decimal(5) == "-1.0000e+290"
+
+
+def test_the_log_of_a_share_is_negative():
+    share = "S1(utterance=blue | state=blue_circle)"
+    assert value(f"log({share}) * log(0)", ["alpha", "cost"]).text() == "1/0"
+
+
+def test_a_root_below_the_line():
+    assert float(value("1 + 3/24**0.7310587").sympy()) == pytest.approx(1 + 3 / 24**0.7310587, rel=1e-14)
+    assert float(value("3/24**0.7310587").sympy()) == pytest.approx(3 / 24**0.7310587, rel=1e-14)
+
+
+def test_renaming_moves_an_axis_past_another():
+    def model():
+        a, b, c = (Axis(name, range(2)) for name in "abc")
+        return Model(tables={"T": normalize(table([[1, 2], [3, 4]], a, b), over=(a, b)).rename(a=c)})
+
+    assert exact_doubles(load(model).query("T(c, b)")).tolist() == [[0.1, 0.2], [0.3, 0.4]]
+    assert exact_doubles(load(model).query("T(c=1, b=0)")) == 0.3

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from gricean_oracle import exact_doubles, exact_values
+from gricean_oracle.ranges import narrowed
 from gricean_spec import Axis, Model, Parameter, graph, load, log, normalize, softmax, table
 from gricean_spec.errors import BadInput, Undecided
+from gricean_spec.intervals import Interval
 from gricean_spec.nodes import Substitution
 from wild_graphs import wild_query
 
@@ -103,3 +105,30 @@ def test_formulas_of_wild_graphs_hold_far_from_the_sample():
 
 def wild_names():
     return Model(tables={"T": sum(Parameter(name, default=1) for name in ("alpha", "gain", "p", "mix", "cost"))})
+
+
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [
+        ("1/(exp(x) - 1)", None),
+        ("1/(exp(-k) - 1/2)", None),
+        ("1/(x**2 - 2)", "x > 1"),
+        ("1/(x - log(2) - 1e-25)", "x > log(2)"),
+        ("1/(x - log(2) + 1e-25)", "x < log(2)"),
+        ("1/(x - log(3) - 1e-25)", "x > log(3)"),
+        ("1/(x - log(3) + 1e-25)", "x < log(3)"),
+        ("1/x", "x < -1 or x > 1 or x == 0"),
+    ],
+)
+def test_a_pole_inside_the_bounds_is_refused(text, where):
+    with pytest.raises((BadInput, Undecided)):
+        formula(text, where)
+
+
+@pytest.mark.parametrize("where", ["x < log(2)", "x > log(2)", "x < -log(3)", "-2*x < log(5)"])
+def test_an_irrational_bound_is_rounded_outward(where):
+    box = narrowed({"x": Interval()}, MODEL.bounds(where, ["x"]))["x"]
+    end = box.high if box.low is None else box.low
+    left, relation, right = where.split()
+    excess = exact_doubles(MODEL.with_settings(x=end).query(f"{left} - ({right})"))
+    assert 0 < (excess if relation == "<" else -excess) < 1e-15
