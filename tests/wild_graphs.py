@@ -1,4 +1,4 @@
-"""Random graphs of nodes with no regard for sense: any operation on any tables, signs, infinities and errors included."""
+"""Random graphs of nodes with no regard for sense: any operation on any tables, with infinities and errors."""
 
 import random
 from fractions import Fraction

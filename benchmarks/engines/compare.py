@@ -16,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 from workloads import ALL, OTHER, STANDARD
 
 HERE = Path(__file__).parent
@@ -44,7 +45,7 @@ def difference(ours, theirs):
 
 
 def compare(names, peers, seconds, folder):
-    print("| Workload | memo | JAX | gricean | Over the faster peer | First call: faster peer | gricean | Ratio | Difference |")
+    print("| Workload | memo | JAX | gricean | Speed-up | First call, peer | First call, gricean | Speed-up | Gap |")
     print("|---|" + "--:|" * 8)
     ratios, equal = [], True
     for name in names:

@@ -3,6 +3,7 @@
 from math import comb
 
 import numpy as np
+
 from workloads import game
 
 

@@ -1,9 +1,8 @@
 """The workloads through `gricean.compile`, on the shipped models as they are written."""
 
-from workloads import game, parameters
-
 import gricean
 import gricean.api
+from workloads import game, parameters
 
 
 def prepare(name, workload):

@@ -7,6 +7,7 @@ from functools import partial
 
 import jax.numpy as jnp
 from jax.nn import log_softmax, softmax
+
 from peer_compiling import compiled, over_points, tuning
 
 

@@ -1,4 +1,4 @@
-# ruff: noqa: F821, F842
+# ruff: noqa: F821
 # fmt: off
 """The workloads in memo (github.com/kach/memo), mapped over the points and compiled.
 
@@ -10,8 +10,9 @@ from functools import partial
 import jax
 import jax.numpy as jnp
 import numpy as np
-import peer_tables
 from memo import memo
+
+import peer_tables
 from peer_compiling import compiled, over_points, tuning
 from with_jax import log_binomial
 

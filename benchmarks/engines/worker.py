@@ -8,6 +8,7 @@ import sys
 import time
 
 import numpy as np
+
 from workloads import ALL
 
 LEAST_CALLS = 5

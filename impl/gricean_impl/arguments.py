@@ -49,7 +49,7 @@ class Range:
                 f"{self.name} must be a real number or an array of them, not {shorten(repr(value))}",
                 f"pass floats in {self.within}.",
             ) from None
-        if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):  # type: ignore[no-untyped-call]
+        if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):  # np.ma is slow to import
             raise BadInput(f"{self.name} has masked values", "fill them in, or leave those points out.")
         if array.size and not self.low <= array.min() <= array.max() <= self.high:
             bad = array[~((array >= self.low) & (array <= self.high))].flat[0]
@@ -109,7 +109,7 @@ def one_point(
 
 
 def column(array: Array, shape: tuple[int, ...]) -> Any:
-    """The value at each point, or one value for them all. A very large grid is read in place, and never copied whole."""
+    """The value at each point, or one value for them all. A very large grid is never copied whole."""
     if array.size == 1 or (array.shape == shape and (array.ndim == 1 or array.flags.c_contiguous)):
         return array.reshape(-1)
     whole = np.broadcast_to(array, shape)

@@ -18,7 +18,7 @@ def names(axes: Axes) -> Names:
     return tuple(axis.name for axis in axes)
 
 
-def spread(array: Array, have: Sequence[str], want: Sequence[str]) -> Array:
+def spread(array: Array, have: Sequence[object], want: Sequence[object]) -> Array:
     """A view whose leading axes are `want`, of length 1 where not among `have`. Any further axes stay last."""
     if have == want:
         return array

@@ -99,10 +99,15 @@ class Matrix:
         return self.only_rows(rows), places
 
 
-def assemble(rows: Array, columns: Array, values: Array, height: int, width: int) -> tuple[Matrix, Array]:
-    """The matrix of these entries, with repeats added up, and the place in it of each row that has any."""
-    found, places = distinct(rows.astype(np.intp) * width + columns, height * width)
-    totals = np.bincount(places, values, len(found))
+def added_up(keys: Array, values: Array, bound: int) -> tuple[Array, Array]:
+    """The distinct keys, and the total of the values for each."""
+    found, places = distinct(keys, bound)
+    return found, np.bincount(places, values, len(found))
+
+
+def assemble(keys: Array, values: Array, height: int, width: int) -> tuple[Matrix, Array]:
+    """The matrix with these entries at `row · width + column`, and the place in it of each row that has any."""
+    found, totals = added_up(keys, values, height * width)
     rows = found // width
     columns = found - rows * width
     starts = np.concatenate(([0], np.flatnonzero(rows[1:] != rows[:-1]) + 1, [len(rows)]))

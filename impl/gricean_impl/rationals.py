@@ -122,7 +122,7 @@ def _cellwise(node: Cellwise, operands: list[Constant], steps: int) -> tuple[Arr
         raise _NotRational
     columns = [_numbers(part, used) for part, used in zip(operands, np.unravel_index(found, counts), strict=True)]
     function = _power if node.operation == "power" else _ARITHMETIC[node.operation]
-    return _bounded(np.frompyfunc(function, len(columns), 1)(*columns)), codes
+    return _bounded(np.asarray(np.frompyfunc(function, len(columns), 1)(*columns))), codes
 
 
 def _numbers(constant: Constant, codes: Array) -> Array:
@@ -140,7 +140,7 @@ def _bits(number: Fraction | int) -> int:
 
 
 def _power(base: Fraction | int, exponent: Fraction | int) -> Fraction:
-    if exponent.denominator != 1 or _bits(base) * abs(exponent) > BITS:
+    if exponent.denominator != 1 or _bits(base) * abs(int(exponent)) > BITS:
         raise _NotRational
     return Fraction(base) ** int(exponent)
 

@@ -7,10 +7,11 @@ import pytest
 
 from float_paths import every_path, oracle_at
 from gricean_impl import Compiled
+from gricean_impl.planning import factors, masks
 from gricean_spec.errors import InvalidCell, Undecided
 from wild_graphs import wild_query
 
-GRAPHS = 5000 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 200
+GRAPHS = 5000 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 400
 
 
 def outcome(function, *arguments, **named):
@@ -21,7 +22,11 @@ def outcome(function, *arguments, **named):
 
 
 @pytest.mark.parametrize("part", range(4))
-def test_a_wild_graph_gets_the_value_that_the_oracle_gives_it(part):
+def test_a_wild_graph_gets_the_value_that_the_oracle_gives_it(part, monkeypatch):
+    if part % 2:  # plan them as large tables are planned
+        monkeypatch.setattr(masks, "SLAB", 5)
+        monkeypatch.setattr(masks, "SMALL", 2)
+        monkeypatch.setattr(factors, "SMALL", 2)
     compared = 0
     for seed in range(part, GRAPHS, 4):
         query, points = wild_query(seed)

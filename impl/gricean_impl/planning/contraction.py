@@ -5,7 +5,7 @@ from math import log
 import numpy as np
 
 from gricean_impl.layout import Array, every
-from gricean_impl.matrices import Matrix, assemble
+from gricean_impl.matrices import Matrix, added_up, assemble
 from gricean_impl.planning.context import (
     Axes,
     Codes,
@@ -14,6 +14,7 @@ from gricean_impl.planning.context import (
     Known,
     Masks,
     Slots,
+    Unplannable,
     Varying,
     remembered,
     shape,
@@ -35,14 +36,16 @@ from gricean_impl.planning.factors import (
 from gricean_impl.planning.masks import (
     absorb,
     at_cells,
-    cells_of,
     exists,
     flat_index,
     is_empty,
+    slabs_of,
     storable,
     sum_product,
 )
 from gricean_impl.program import Step
+
+MOST_ENTRIES = 100_000_000
 
 
 def next_to_sum(factors: list[Factor], over: Axes) -> Axes:
@@ -68,10 +71,8 @@ def contract(context: Context, powers: Powers, masks: Masks, over: Axes) -> Fact
         return number(context, 1)
     given = tuple(item for item in powers if isinstance(item[0], Known))
     varying = tuple(item for item in powers if isinstance(item[0], Varying))
-    if varying and masks:  # the matrix needs them only in the cells of the masks
-        fixed = [product(context, (item,)) for item in given]
-    else:
-        fixed = _merged(context, given)
+    # A matrix needs the known factors only in the cells of the masks, which may be far fewer than all.
+    fixed = [product(context, (item,)) for item in given] if varying and masks else _merged(context, given)
     varying += tuple((factor, 1) for factor in fixed if isinstance(factor, Varying))
     tables = tuple(factor for factor in fixed if isinstance(factor, Known))
     if not varying:
@@ -136,13 +137,20 @@ def _matrix(
     over: Axes,
 ) -> tuple[Matrix, Array]:  # fmt: skip
     """The matrix from a vector's slots to the distinct totals."""
-    cells, kept = cells_of(context, masks, axes), without(axes, over)
-    columns = at_cells(codes.array, vector_axes, cells)
-    values = np.ones(len(columns))
-    with np.errstate(all="raise"):
-        for table in tables:
-            values *= at_cells(table.values, table.axes, cells)
-    matrix, places = assemble(flat_index(kept, cells), columns, values, size(kept), width)
+    kept, keys, totals = without(axes, over), [], []
+    for cells in slabs_of(context, masks, axes):
+        values = np.ones(len(columns := at_cells(codes.array, vector_axes, cells)))
+        with np.errstate(all="raise"):
+            for table in tables:
+                values *= at_cells(table.values, table.axes, cells)
+        found = flat_index(kept, cells) * width + columns
+        if size(kept) * width < len(found):  # adding up as we go keeps memory to the size of the matrix
+            found, values = added_up(found, values, size(kept) * width)
+        keys.append(found)
+        totals.append(values)
+        if sum(map(len, keys)) > MOST_ENTRIES:
+            raise Unplannable("a sum has too many distinct terms")
+    matrix, places = assemble(np.concatenate(keys), np.concatenate(totals), size(kept), width)
     if not np.isfinite(matrix.values).all():
         raise FloatingPointError
     return matrix, places.reshape(shape(kept))

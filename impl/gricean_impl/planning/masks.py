@@ -4,14 +4,16 @@ A *pattern* is a union of intersections of masks. It stays in that form because 
 the table that it describes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gricean_impl.layout import Array, spread
 from gricean_impl.planning.context import (
     Axes,
+    Axis,
     Context,
     Known,
     Masks,
@@ -25,21 +27,23 @@ from gricean_impl.planning.context import (
 )
 from gricean_spec import limits
 
+Cells: TypeAlias = dict[Axis, Array]  # some cells, by their positions along each axis
 Pattern: TypeAlias = tuple[Masks, ...]
 NOWHERE: Pattern = ()
 EVERYWHERE: Pattern = ((),)
 
 SMALL = 4096  # cells, below which a table is cheaper to write out than to reason about
+SLAB = 250_000
 
 
-def intern(context: Context, axes: Axes, values: Array) -> Known:
+def intern(context: Context, axes: Axes, cells: ArrayLike) -> Known:
     """The table without the axes along which it is constant. Equal small tables are one object."""
-    values = np.asarray(values)
+    values = np.asarray(cells)
     for place in reversed(range(len(axes))):
         before = (slice(None),) * place
         first = values[(*before, slice(1))]
         if (first == values[(*before, slice(-1, None))]).all() and (first == values).all():
-            values, axes = values[(*before, 0, ...)], axes[:place] + axes[place + 1 :]
+            values, axes = first.squeeze(place), axes[:place] + axes[place + 1 :]
     if values.size > SMALL:
         return Known(axes, values.dtype != bool and values.min() > 0, values)
     key = (axes, values.dtype, values.tobytes())
@@ -98,7 +102,7 @@ def sum_product(tables: Sequence[tuple[Axes, Array]], kept: Axes) -> Array:
         return np.asarray(cells.sum(tuple(place for place, axis in enumerate(every) if axis not in kept)))
     operands = [part for axes, values in tables for part in (values, [every.index(axis) for axis in axes])]
     path = ("greedy", limits.STORED_CELLS)
-    return np.asarray(np.einsum(*operands, [every.index(axis) for axis in kept], optimize=path))  # type: ignore[call-overload]
+    return np.asarray(np.einsum(*operands, [every.index(axis) for axis in kept], optimize=path))
 
 
 @remembered
@@ -137,26 +141,44 @@ def project(context: Context, masks: Masks, onto: Axes) -> Masks:
     return tidy(found for mask in masks for found in exists(context, (mask,), without(mask.axes, onto)))
 
 
-@remembered
-def cells_of(context: Context, masks: Masks, axes: Axes) -> dict[tuple[str, int], Array]:
-    """The cells over `axes` where the masks hold: their positions along each axis."""
+def slabs_of(context: Context, masks: Masks, axes: Axes) -> Iterator[Cells]:
+    """The cells over `axes` where the masks hold, some at a time: they may be few in a table too large to write out."""
     masks = absorb(context, masks)
+    if not axes:
+        yield {("", 1): np.flatnonzero(conjunction(masks, axes))}
+        return
     # The largest mask keeps its own order, innermost, so that NumPy's loops are long and contiguous.
     inner = max((mask.axes for mask in masks), key=size, default=())
-    order = without(storable(axes), inner) + inner
-    rest = np.flatnonzero(conjunction(masks, order)).astype(np.int32)
-    positions = {}
-    for axis in reversed(order[1:]):
-        quotient = rest // axis[1]
-        positions[axis], rest = rest - quotient * axis[1], quotient
-    return {order[0] if order else ("", 1): rest, **positions}
+    order = without(axes, inner) + inner
+    cut = next(place for place in range(len(order)) if size(order[place + 1 :]) <= SLAB)
+    thickness = SLAB // size(order[cut + 1 :])
+    views = [np.broadcast_to(spread(mask.values, mask.axes, order), shape(order)) for mask in masks]
+    for outer in np.ndindex(shape(order[:cut])):
+        for start in range(0, order[cut][1], thickness):
+            slab = np.ones((min(thickness, order[cut][1] - start), *shape(order[cut + 1 :])), dtype=bool)
+            for view in views:
+                slab &= view[outer][start : start + thickness]
+            rest = np.flatnonzero(slab)
+            cells = {axis: np.full(len(rest), place) for axis, place in zip(order, outer, strict=False)}
+            for axis in reversed(order[cut + 1 :]):
+                quotient = rest // axis[1]
+                cells[axis], rest = rest - quotient * axis[1], quotient
+            yield cells | {order[cut]: rest + start}
 
 
-def at_cells(values: Array, axes: Axes, cells: dict[tuple[str, int], Array]) -> Array:
-    return values.reshape(-1).take(flat_index(axes, cells))
+@remembered
+def cells_of(context: Context, masks: Masks, axes: Axes) -> Cells:
+    first, *others = slabs_of(context, masks, storable(axes))
+    return {axis: np.concatenate([slab[axis] for slab in (first, *others)]) for axis in first} if others else first
 
 
-def flat_index(axes: Axes, cells: dict[tuple[str, int], Array]) -> Array:
+def at_cells(values: Array, axes: Axes, cells: Cells) -> Array:
+    index = tuple(cells[axis] for axis in axes)
+    picked: Array = values.reshape(-1).take(flat_index(axes, cells)) if values.flags.c_contiguous else values[index]
+    return picked
+
+
+def flat_index(axes: Axes, cells: Cells) -> Array:
     index = cells[axes[0]] if axes else np.zeros_like(next(iter(cells.values())))
     for axis in axes[1:]:
         index = index * axis[1] + cells[axis]

@@ -138,7 +138,9 @@ class _Planner:
             factor = factors.apply(context, "minimum", factor, factors.number(context, 1), where=live)
 
         axes = masks.storable(_axes(node.axes))
-        fixed, slots, step = np.zeros(shape(axes)), np.full(shape(axes), -1, dtype=np.int32), None
+        fixed: Array = np.zeros(shape(axes))
+        slots: Array = np.full(shape(axes), -1, dtype=np.int32)
+        step = None
         if isinstance(factor, Known):
             np.copyto(fixed, spread(factor.values, factor.axes, axes), where=masks.conjunction(live, axes))
         else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gricean_impl.layout import Array
 from gricean_impl.planning import factors, masks, terms
-from gricean_impl.planning.context import Axes, Context, Factor, Known, Masks, Unplannable, Varying, size, touches
+from gricean_impl.planning.context import Axes, Context, Factor, Known, Masks, Unplannable, Varying, size, span, touches
 from gricean_impl.planning.contraction import split_by
 from gricean_impl.planning.factors import apply, number
 from gricean_impl.planning.masks import NOWHERE, Pattern, both, either, minus, outside, somewhere
@@ -64,7 +64,7 @@ def constant(context: Context, axes: Axes, numbers: Array, codes: Array) -> Tabl
     nonzero = wide.mantissa != 0
     where: Masks = ()
     if not nonzero.all():
-        where = masks.tidy([masks.intern(context, axes, nonzero.take(codes))])
+        where = masks.tidy([masks.intern(context, axes, nonzero[codes])])
         context.rules["zero-pattern"] += bool(where)
         if not nonzero.any():
             return Table((Term(masks=where),))
@@ -75,7 +75,7 @@ def constant(context: Context, axes: Axes, numbers: Array, codes: Array) -> Tabl
     elif ((values := wide.doubles()) == values[0]).all():
         factor = factors.known(context, (), values[0])
     else:
-        factor = factors.known(context, axes, values.take(codes))
+        factor = factors.known(context, axes, values[codes])
     return Table((times(context, of_factor(context, factor), Term(masks=where)),))
 
 
@@ -221,7 +221,7 @@ def exp(context: Context, table: Table) -> Table:
                 (term.logarithm, term.sign)
             )
         else:
-            plain.setdefault(terms.span([*(factor for factor, _ in term.powers), *term.masks]), []).append(term)
+            plain.setdefault(span([*(factor for factor, _ in term.powers), *term.masks]), []).append(term)
     for (_, coefficient), group in bases.items():
         base, sign = factors.quotient(context, terms.gathered(group))
         result = times(context, result, _to_the(context, base, sign, coefficient, result.masks))

@@ -148,12 +148,16 @@ def plus(context: Context, left: Term, right: Term) -> Term:
     if left.sign == right.sign and all(term.is_positive for term in own):
         if isinstance(total, Varying) and not total.positive:
             total = factors.as_positive(context, total)
-    elif left.sign != right.sign or any(factors.bounds(part)[0] < 0 for part in (first, second)):
-        if any(isinstance(part, Varying) and part.rounded for part in (first, second)) or all(
-            isinstance(part, Known) for part in (first, second)
-        ):
-            total = doubted(context, total, lambda: first, where)
+    elif _may_cancel_to_noise(first, second, subtracted=left.sign != right.sign):
+        total = doubted(context, total, lambda: first, where)
     return times(context, replace(common, masks=where), of_factor(context, total))
+
+
+def _may_cancel_to_noise(*parts: Factor, subtracted: bool) -> bool:
+    """A parameter is exact, so a small difference from a known number or another parameter is real."""
+    varying = [part for part in parts if isinstance(part, Varying)]
+    exact = bool(varying) and not any(part.rounded for part in varying)
+    return not exact and (subtracted or any(factors.bounds(part)[0] < 0 for part in parts))
 
 
 def collapsed(context: Context, terms: Iterable[Term]) -> Term:

@@ -31,8 +31,9 @@ _OVERFLOWS_BELOW_SAFE = np.array(SAFE_TOTAL * float(np.finfo(np.float64).max))
 @cache
 def flags_work() -> bool:
     """Whether this platform reports underflow and overflow."""
-    cases = [(np.multiply, 1e-200, 1e-110), (np.divide, 1e200, 1e-200), (np.power, 1e-100, 3.1), (np.exp, -720.0)]
-    for function, *operands in [*cases, (np.exp, -800.0), (np.exp, 800.0), (np.log, 0.0), (np.log, -1.0)]:
+    cases: list[tuple[np.ufunc, list[float]]] = [(np.multiply, [1e-200, 1e-110]), (np.divide, [1e200, 1e-200])]
+    cases += [(np.power, [1e-100, 3.1]), (np.exp, [-720.0]), (np.exp, [-800.0]), (np.exp, [800.0])]
+    for function, operands in [*cases, (np.log, [0.0]), (np.log, [-1.0])]:
         try:
             with np.errstate(all="raise"):
                 function(*(np.full(17, operand) for operand in operands))
@@ -149,7 +150,7 @@ class Machine:
         elif method == "padded":
             columns, values = matrix.padded
             if strides := padded_strides(matrix):
-                terms = _strided(vector, *columns.shape, strides)
+                terms = _strided(vector, len(columns), columns.shape[1], strides)
             else:
                 self._gather(vector, columns.ravel(), terms := self._scratch(columns.size, narrow))
                 terms = terms.reshape(*columns.shape, -1)
@@ -215,7 +216,7 @@ class Machine:
     def _set_aside(self, rows: Array, least: float) -> Array:
         """Find the points that raised a flag, and go on with a sound point in their place."""
         rows = rows.reshape(-1, rows.shape[-1])
-        sound = ((rows > 0 if least == _ABOVE_ZERO else np.abs(rows) >= least) & np.isfinite(rows)).all(0)
+        sound = np.asarray(((rows > 0 if least == _ABOVE_ZERO else np.abs(rows) >= least) & np.isfinite(rows)).all(0))
         if len(sound) < self.width or not sound.any():
             return np.full(self.width, not sound.all())
         bad: Array = ~sound

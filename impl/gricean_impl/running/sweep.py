@@ -73,7 +73,7 @@ class Sweep:
         return failed is None or not failed[0]
 
     def __call__(self, columns: Columns, out: Array, slower: Callable[[Array], None]) -> None:
-        """Fill `out`, which is [point, cell]. `slower` gets the numbers of the points that failed, a batch at a time."""
+        """Fill `out`, which is [point, cell]. `slower` gets the numbers of the points that failed, in batches."""
         count = len(out)
         if not self.in_range:
             for start in range(0, count, SET_ASIDE):
