@@ -1,9 +1,10 @@
 # Each target makes .venv on first use, and needs only Python 3.11 or later.
 PYTHON ?= python3
+PEER_PYTHON ?= python3.12
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.installed
 
-.PHONY: demo test lint mutants
+.PHONY: demo test test-peers lint bench mutants
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -20,6 +21,13 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/python -m pytest -q -n auto
+
+node_modules/.bin/webppl:
+	npm install --no-save --no-package-lock --no-audit --no-fund --prefix . webppl@0.9.15
+
+# Needs Node.js and R.
+test-peers: $(READY) node_modules/.bin/webppl
+	$(BIN)/python -m pytest -q -m peers
 
 lint: $(READY)
 	$(BIN)/ruff check .
