@@ -26,15 +26,17 @@ class Target:
         self.model, self.query = model, query
         name, left, right = _parts(parse(query.text))
         table = model.tables.get(name)
-        outcomes = {axis.name for axis in table.outcomes} if table else set()
+        outcomes = {axis.name for axis in table.outcomes} if table is not None else set()
         fixed = dict(query.fixed)
         named = [(_axis_name(item), item.kind == "WORD") for item in (*left, *right)]
         has_event = any(axis in outcomes and axis not in fixed and not is_bare for axis, is_bare in named)
-        self.table = name if table else None
-        self.is_whole = bool(table) and not named
-        self.is_reducible = bool(table) and not has_event  # its cells follow from the table's by selecting and summing
+        self.table = name if table is not None else None
+        self.is_whole = table is not None and not named
+        self.is_reducible = (
+            table is not None and not has_event
+        )  # its cells follow from the table's by selecting and summing
 
-        full = {**model.axes, **{axis.name: axis for axis in (table.axes if table else ())}}
+        full = {**model.axes, **{axis.name: axis for axis in (table.axes if table is not None else ())}}
         self.axes = {axis.name: full.get(axis.name, axis) for axis in query.axes}
         self.axes |= {axis: full[axis] for axis in fixed}
         self.observed = outcomes & {_axis_name(item) for item in right}

@@ -42,7 +42,7 @@ def free_in(formulas: Iterable[Any], model: Instance, fixed: Collection[str]) ->
     """The parameters that the formulas use, and that have been given no value."""
     open_ = [name for name in model.parameters if name not in fixed]
     texts = {text for text in formulas if isinstance(text, str) and any(name in text for name in open_)}
-    used = {variable.name for text in texts for variable in variables(model.query(text, free=open_).node)}
+    used = {name for text in texts for name in variables(model.query(text, free=open_).node)}
     return [name for name in open_ if name in used]
 
 

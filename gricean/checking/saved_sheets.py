@@ -118,7 +118,7 @@ def _value_column(sheet: Sheet, target: Target, columns: list[int]) -> int:
 def _by_content(sheet: Sheet, target: Target, columns: list[int], taken: list[str]) -> dict[str, int]:
     """Axes for the columns that do not name theirs: R's Var1 and Var2, an index with no name, or "word"."""
     wanted = [axis.name for axis in target.query.axes if axis.name not in taken]
-    labels = {column: set(sheet.convert(column, sheet.numeral)) | set() for column in columns}
+    labels = {column: set(sheet.convert(column, sheet.numeral)) for column in columns}
     fits = {column: target.fitting(labels[column], taken) for column in columns}
     if columns and sheet.is_row_numbers(columns[0]) and sum(bool(fits[i]) for i in columns[1:]) >= len(wanted):
         del fits[columns[0]]
@@ -151,7 +151,7 @@ def _refuse_stray_numbers(sheet: Sheet, target: Target, across: str, columns: li
 
 
 def _fill_blanks(sheet: Sheet, columns: list[int], printed: np.ndarray, printing: Printing) -> None:
-    """A table that was made wide from rows of its nonzero cells has blanks for zeros. Beside real zeros they are NaN."""
+    """A table made wide from its nonzero cells has blanks for zeros. Beside written zeros, a blank is NaN."""
     zero = -np.inf if printing.scale == "log" else 0.0
     if not (printed == zero).any():
         blank = np.array([[not row[column] for column in columns] for row in sheet.rows])

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from fractions import Fraction
 
-from gricean.files.sheets import MISSING
+from gricean.files.sheets import MISSING, ascii_digits
 from gricean_spec import notation
 from gricean_spec.errors import BadInput, TooLarge, shorten
 from gricean_spec.nodes import Label
@@ -59,12 +59,14 @@ class Labels:
         if not word:
             raise BadInput("the label is missing", "name each row and each column.")
         is_code = re.match(r"0[0-9]|.*/", word)  # 007 and 1/2 are names as they stand.
-        number = None if is_code else parse_rational(word)
+        number = None if is_code else parse_rational(ascii_digits(word))
         label = word if number is None else plain_number(number)
-        known = self._by_spelling.setdefault(fold(word) if number is None else number, label)
+        known = self._by_spelling.setdefault(
+            (fold(word).removesuffix(".") or word) if number is None else number, label
+        )
         if known != label:
             raise BadInput(
-                f"the labels {shorten(repr(known))} and {shorten(repr(label))} differ only in letter case or spacing",
+                f"the labels {shorten(repr(known))} and {shorten(repr(label))} differ only in letter case, spacing or a full stop",
                 "spell them alike if they are one label, or make them clearly different.",
             )
         self._by_text[text] = label

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from gricean.files.sheets import FILE_CELLS, Sheet, is_numeral
@@ -58,10 +59,8 @@ def _separator(source: list[str]) -> str:
     best, most = _NO_SEPARATOR, 0
     for separator in ("\t", ";", ",", " "):
         rows: list[list[str]] = []
-        try:
+        with suppress(BadInput):  # The rows before a fault still count.
             rows.extend(row for _, row in islice(_rows(source, separator, ""), _SAMPLE))
-        except BadInput:
-            pass  # The rows before the fault still count.
         widths = Counter(len(row) for row in rows if len(row) > 1)
         alike = max(widths.values(), default=0)
         if separator == " ":  # Spaces are also in labels and titles.
@@ -110,21 +109,24 @@ def _header_row(rows: Sequence[Row], lines: Sequence[int], names: set[str]) -> i
         if known(i) > 1:
             return i
         if any(
-            is_header_after_gap(j, i) and (known(j) > 1 or not _is_data(rows[i + 1 : j]))
+            is_header_after_gap(j, i) and (known(j) > 1 or not _has_data(rows[i:j], width))
             for j in range(i + 1, min(i + 12, len(rows)))
         ):
             continue
         if is_full(i) and not (known(i + 1) > 1 and not has_numbers(i) and not has_numbers(i + 1)):
             return i
-        if _lacks_corner(row, rows[i + 1 :]) and has_numbers(i + 1) and not known(i + 1):
+        lacks_one_name = _lacks_corner(row, rows[i + 1 :]) or (
+            len(row) >= width > 2 and sum(map(bool, row)) == width - 1
+        )
+        if lacks_one_name and has_numbers(i + 1) and not known(i + 1):
             return i
         if _extent(row) > 2 and has_numbers(i):
             break  # Data must never be skipped as a title.
     return next((i for i in range(len(rows)) if known(i) > 1), 0)
 
 
-def _is_data(rows: Sequence[Row]) -> bool:
-    return bool(rows) and all(is_numeral(row[_extent(row) - 1]) for row in rows)
+def _has_data(rows: Sequence[Row], width: int) -> bool:
+    return any(_extent(row) >= width and is_numeral(row[width - 1]) for row in rows)
 
 
 def _rectangular(sheet: Sheet) -> Sheet:

@@ -31,7 +31,8 @@ AXIS_WORDS = {
 VALUE_WORDS = _with_plurals("value probability prob p weight freq count true truth truth_value prior cost")
 HEADINGS = VALUE_WORDS.union(*AXIS_WORDS.values())
 
-_LABEL_WORDS = _with_plurals("var1 var2 var3 level_0 level_1 variable name label key index").union(*AXIS_WORDS.values())
+_ONLY_AXES = _with_plurals("utterance state var1 var2 var3 level_0 level_1")  # never the label of a state
+_LABEL_WORDS = _ONLY_AXES.union(_with_plurals("variable name label key index"), *AXIS_WORDS.values())
 _NOTE_WORDS = _with_plurals("note comment remark gloss description source")
 _TOTAL_WORDS = _with_plurals("total sum grand_total subtotal")
 _LARGE = 100_000  # cells, past which a lexicon is kept as an array
@@ -105,6 +106,8 @@ def _list(sheet: Sheet, name: str) -> list[Value]:
 def _with_header(sheet: Sheet, name: str) -> Sheet:
     """A long table may come without a header. A wide one whose header could be a row of values is refused."""
     *first, last = sheet.header
+    if len(GAME_AXES.get(name, ())) == len(first) == 1 and first[0] and not _is_value(first[0]) and last != "0":
+        return sheet.with_header_as_row() if is_numeral(last) or ("(" in last and _is_value(last)) else sheet
     if not _is_value(last) or fold(last) in VALUE_WORDS or not first[0] or any(fold(t) in _LABEL_WORDS for t in first):
         return sheet
     if not any(map(_is_value, first)):
@@ -140,34 +143,23 @@ def _roles(sheet: Sheet, name: str) -> tuple[list[int], list[int]]:
     """The columns of labels and the columns of values. Notes and row numbers are in neither."""
     labels, values = [], []
     for column, title in enumerate(sheet.header):
-        top = [row[column] for row in sheet.rows[:50] if row[column].lower() not in MISSING]
-        is_text = 2 * sum(map(_is_value, set(top))) < len(set(top)) and not _says_value(title, name)
+        top = {row[column] for row in sheet.rows[:50] if row[column].lower() not in MISSING}
+        is_text = 2 * sum(map(_is_value, top)) < len(top) and not _says_value(title, name)
         if fold(title) in _NOTE_WORDS and (is_text or not top) and len(sheet.header) > 2:
             continue
-        is_label = is_text or not title or (fold(title) in _LABEL_WORDS and _names_an_axis(sheet, column))
-        (labels if is_label else values).append(column)
-    if not values and not sheet.header[-1] and all(map(_is_value, sheet.cells(labels[-1])[:1])):
+        (labels if is_text or not title or fold(title) in _ONLY_AXES else values).append(column)
+    if not values and not sheet.header[-1] and _is_value(sheet.rows[0][labels[-1]]):
         values.append(labels.pop())
-    if labels and sheet.is_row_numbers(labels[0]) and any(sheet.header):
-        rest = labels[1:]
-        if (
-            rest
-            and (any(sheet.header[column] for column in rest) or not _repeats(sheet, rest))
-            and sheet.header[rest[0]]
-        ):
-            labels = rest
-        elif (
-            not rest
-            and (len(sheet) == 1 or (name not in GAME_AXES and fold(sheet.header[1]) == "x"))
-            and name != "lexicon"
-        ):
-            labels = []
+    has_row_numbers = bool(labels) and sheet.is_row_numbers(labels[0])
+    # Numbers under "target" are a state's truth values, unless nothing else could label the rows.
+    if len(labels) == has_row_numbers and len(sheet) > 1 and values and fold(sheet.header[values[0]]) in _LABEL_WORDS:
+        labels.append(values.pop(0))
+    if has_row_numbers and len(labels) > 1:
+        return (labels[1:] if sheet.header[labels[1]] else labels), values
+    is_vector = name not in GAME_AXES and sheet.header[1:] == ["x"]  # R's name for a vector
+    if has_row_numbers and name != "lexicon" and (is_vector or (len(sheet) == 1 and len(values) > 1)):
+        return [], values
     return labels, values
-
-
-def _names_an_axis(sheet: Sheet, column: int) -> bool:
-    """In a wide table a state may itself be called "target" or "object"."""
-    return len(sheet.header) <= 4 or column == 0 or fold(sheet.header[column]) in ("utterance", "state")
 
 
 def _axis_named(sheet: Sheet, columns: Sequence[int], axis: str) -> int | None:
@@ -219,6 +211,10 @@ def _lexicon(sheet: Sheet, labels: list[int], values: list[int]) -> Any:
             'give it a row for each utterance and a column for each state, with "utterance" in the corner.',
         )
     if len(labels) == 1 and len(values) == 2 and _says_value(sheet.header[values[1]], "lexicon"):
+        if not _repeats(sheet, labels):
+            first, second = (sheet.header[column] for column in values)
+            hint = f'if {first} lists the states, name it "state"; if it is a state, rename the state {second}.'
+            raise BadInput(f"the lexicon in {sheet.name} could be long or wide", hint)
         labels, values = [*labels, values[0]], values[1:]
     is_long = len(labels) > 1 and (len(values) < 2 or None not in (utterance, state))
     if not is_long:
@@ -270,7 +266,7 @@ def _nested(sheet: Sheet, labels: Sequence[int], cells: Sequence[Any]) -> dict[L
             level = level.setdefault(label, {})
         if key[-1] in level:
             first = f"{sheet.unit} {sheet.lines[keys.index(key)]}"
-            hint = "keep one of them. A long table has a column for each axis, such as utterance and state, and one for the value."
+            hint = "keep one of them; or, in a long table, name the columns of labels utterance and state."
             raise BadInput(f"{sheet.place(row)}: {shorten(', '.join(map(str, key)))} is duplicated from {first}", hint)
         level[key[-1]] = cell
     return nested

@@ -29,10 +29,10 @@ _NUMERAL = re.compile(r"[-+]?(?:[0-9]+(?:[.,/][0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9
 
 
 def is_numeral(text: str) -> bool:
-    return _NUMERAL.fullmatch(_ascii_digits(text)) is not None
+    return _NUMERAL.fullmatch(ascii_digits(text)) is not None
 
 
-def _ascii_digits(text: str) -> str:
+def ascii_digits(text: str) -> str:
     """Full-width digits and the typeset minus. NFKC would also turn 10² into 102, so it is kept to those."""
     if text.isascii():
         return text
@@ -142,7 +142,7 @@ class Sheet:
         """A number as Python writes it, with a decimal point. Any other text is unchanged."""
         if not is_numeral(text):
             return text
-        text = _ascii_digits(text)
+        text = ascii_digits(text)
         if _MAYBE_THOUSANDS.fullmatch(text):
             marks = self._marks or ({","} if self.separator == ";" and "," in text else {"."})
             if marks != {"," if "," in text else "."}:
