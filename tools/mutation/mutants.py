@@ -24,6 +24,7 @@ class Mutant:
     function: str  # its qualified name
     lines: range  # of the code that changes
     statement: range  # the lines of the statement around it
+    body: range  # and of the function
     start: int
     old: str
     new: str
@@ -111,7 +112,8 @@ class _Finder(cst.CSTVisitor):
         start, text = self._span(old)[0], self._text(old)
         identity = self.file, self._text(function), start - self._span(function)[0], text, new
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-        self.found.append(Mutant(self.file, name, self._lines(old), self._lines(statement), start, text, new, key))
+        lines, around, body = map(self._lines, (old, statement, function))
+        self.found.append(Mutant(self.file, name, lines, around, body, start, text, new, key))
 
 
 def mutants_of(file: str) -> list[Mutant]:

@@ -120,17 +120,18 @@ class Trials:
         gc.freeze()
 
     def _tests(self, mutant: Mutant) -> Iterator[str]:
-        """The tests that reach the mutant: those that killed its neighbours, then the quickest of each kind."""
+        """The tests that reach the mutant: those that killed its neighbours, then quick ones unlike each other."""
         reaching, around = (
             set().union(*(self.covering[mutant.file, line] for line in lines))
             for lines in (mutant.lines, mutant.statement)
         )
         near, far = self.kills[mutant.file, mutant.lines[0]], self.kills[mutant.file, mutant.function]
-        kinds: Counter[str] = Counter()
+        by_line = [tests for line in mutant.body if (tests := self.covering[mutant.file, line])]
+        kinds: Counter[object] = Counter()
         cost = {}
         for test in sorted((reaching or around) & self.seconds.keys(), key=lambda test: (self.seconds[test], test)):
-            kinds[kind := test.partition("[")[0]] += 1
-            cost[test] = self.seconds[test] * kinds[kind] ** 0.5 / (1 + 30 * near[test] + 10 * far[test])
+            kinds[kind := (test.partition("[")[0], *(test in tests for tests in by_line))] += 1
+            cost[test] = self.seconds[test] * kinds[kind] / (1 + 30 * near[test] + 10 * far[test])
         spent = 0.0
         for test in sorted(cost, key=cost.__getitem__):
             if not spent or spent + self.seconds[test] <= self.patience:

@@ -16,7 +16,8 @@ from gricean_spec.intervals import Interval
 
 INF, NAN = math.inf, math.nan
 RANGES = {"a": "(0, inf)", "b": "(0, inf)", "p": "(0, 1)", "c": "(-inf, inf)", "n": "(-inf, 0)", "w": "(-1/2, 1/2)"}
-POINT = {"a": F(7, 5), "b": F(2, 9), "p": F(3, 11), "c": F(-5, 7), "n": F(-4, 3), "w": F(1, 4)}
+RANGES |= {"t": "(2, 3)"}
+POINT = {"a": F(7, 5), "b": F(2, 9), "p": F(3, 11), "c": F(-5, 7), "n": F(-4, 3), "w": F(1, 4), "t": F(7, 3)}
 MODEL = load(Model({"T": sum(Parameter(name, POINT[name], within) for name, within in RANGES.items())}))
 LONG = f"(2**{FOLDED_BITS} + 1)"
 
@@ -36,11 +37,11 @@ def read():
 
 
 SIGNS = {
-    1: "a; -n; a*b; n*n; n*(n - 1); n/(n - 1); a/2; n**2; c*0 + 1; a**3; exp(c); 1 - p; 1/2 - w; 1/2 + w; a - n; "
+    1: "t - 2; t - 1 - p; a + exp(c); a; -n; a*b; n*n; n*(n - 1); n/(n - 1); a/2; n**2; c*0 + 1; a**3; exp(c); 1 - p; 1/2 - w; 1/2 + w; a - n; "
     f"2 - 2*p + a; a*b + p; a*b - n*p; log(3/2); 1/exp(c); a*{LONG}; {LONG}; (-2)*(-{LONG})",
-    -1: "n; -a; a*n; a/n; n/a; n/3; a/-3; n**3; p - 1; w - 1/2; n - a; 3*p - 3; n*a - b; log(2/3); 1/n; -exp(c); "
+    -1: "2 - t; n*2**8191*4; n; -a; a*n; a/n; n/a; n/3; a/-3; n**3; p - 1; w - 1/2; n - a; 3*p - 3; n*a - b; log(2/3); 1/n; -exp(c); "
     f"n*{LONG}; -{LONG}*a; (-{LONG})**3",
-    None: "c; w; -c; c*a; a*c; c/a; c**3; a - 1; a - b; 1/2 - p; p - 1/2; 1/3 - w; 1/3 + w; 1 - 2*p; a + n; a*b - p; "
+    None: "t - 5/2; t - 2 - p; c; w; -c; c*a; a*c; c/a; c**3; a - 1; a - b; 1/2 - p; p - 1/2; 1/3 - w; 1/3 + w; 1 - 2*p; a + n; a*b - p; "
     f"p - a*b; a*b + c; a*b + n*p; c*a + 1; log(a); log(a + 1/2); 1 - a*b; 2*c; c*{LONG}; 1 + n",
     0: "a - a; 0*c; 2*a - a - a; 0/a; log(1); a*b - b*a",
 }
@@ -294,3 +295,28 @@ def test_balls_tighten_with_precision_and_with_an_equal_form(read):
     broken = read("b/(exp(a + 3000) + 1 - exp(a)*exp(3000))")
     refinement.learn(broken, plain)
     assert refinement.at(128)(broken) > 0
+
+
+def test_a_weight_that_is_zero_in_disguise_is_no_error(read):
+    hidden = read("log(6) - log(2) - log(3)")
+    assert list(map(double, read.rules.normalize([hidden, read("a")], "undefined"))) == pytest.approx([0, 1])
+    for empty, share in (("undefined", UNDEFINED), ("zero", ZERO)):
+        assert read.rules.normalize([hidden, ZERO], empty) == [share, share]
+
+
+@pytest.mark.parametrize("text", ["1/0", "0/0"])
+def test_log_and_exp_keep_infinity_and_undefined(read, text):
+    assert read(f"log({text})") is read(f"exp({text})") is read(text)
+
+
+def test_the_entropy_cancels_between_two_expected_logs(read):
+    graph = read.rules.graph
+    first, second = (read.rules.normalize([read(x) for x in row], "undefined") for row in ("123", "127"))
+    a, b = (graph.add(*map(graph.log, row[:2])) for row in (first, second))
+    difference = graph.difference(a, b)
+    assert double(difference) == pytest.approx(2 * math.log(10 / 6))
+    assert {cell.operands[0].value for cell in difference.operands} == {6, 10}
+
+
+def test_a_sign_is_not_guessed_past_the_budget(read):
+    assert read.rules.constant_sign(read("(a + 1)**5000 + 1e-200 - (a + 1)**2500 * (1 + a)**2500 * exp(0)")) == 1

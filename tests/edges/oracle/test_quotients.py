@@ -39,6 +39,13 @@ def form(text, **options):
         ("(exp(a/2)*exp(a/3) + 2) / (exp(5*a/6) + 1)", None),
         ("(exp(a/2)*exp(a/3) + b) / (exp(5*a/6) + 1)", None),
         ("exp(a/2) / exp(a/3)", None),
+        ("exp(a/2)**2 * exp(a/3)**3 / exp(2*a)", 1),
+        ("(6*exp(a/2)*exp(a/3) + 2) / (exp(a/2)*exp(a/3) + 2*exp(5*a/6) + 1)", 2),
+        ("(6*exp(a/2)*exp(a/3) + 2) / (exp(a/2)*exp(a/3) + 2*exp(5*a/6) + 9)", None),
+        ("(6*exp(a/2)*exp(a/3) + 2*exp(a) + 10) / (3*exp(5*a/6) + exp(a) + 5)", 2),
+        ("7 * 5**(1/2) * 5**(1/3) * 5**(1/6) / (5**(1/2) * 5**(1/3) * 5**(1/6) + 2)", 5),
+        ("(exp(a/2) + 2*exp(b)) / (3*exp(a/2) + exp(b)) - (exp(a/6)**3 + 2*exp(b)) / (3*exp(a/6)**3 + exp(b))", 0),
+        ("1/(exp(a/2) + 2*exp(a/3)**2) * (exp(a/6)**3 + 2*exp(a/6)**4)", 1),
         ("5**(1/2) * 5**(1/3) * 5**(1/6) + 1", 6),
         ("5**(2/3) * 5**(3/5) - 5 * 5**(4/15)", 0),
         ("5**(2/3) * 5**(3/5) - 5**(4/15)", None),
@@ -177,6 +184,8 @@ def test_factors_multiply_back():
         [{Q * R: 2}, {Q: 1}, {Q: 1, R: 2}],
         [{Q * R: 1}, {Q: 1, P: 1}, {R: 1}],
         [{P * Q: 1}, {P: 2, Q: 1}, {P: 3, Q: 5}],
+        [{P * Q * R: 1}, {P * Q: 1}, {P: 1, Q: 2, R: 3}],
+        [{P * Q: 1}, {R: 1}, {P: 1, R: 1}, {Q: 1, 2**127 - 1: 1}],
         [{}],
     ],
 )
@@ -191,3 +200,8 @@ def test_bases_that_are_not_compared_still_multiply_back(monkeypatch):
     basis = CoprimeBasis()
     assert [dict(basis.factor(fmpz(n))) for n in (Q, R**2 * Q)] == [{Q: 1}, {Q: 1, R**2: 1}]
     assert basis.splits == 0 and basis.large == [Q]
+
+
+def test_the_refusal_says_what_is_still_to_be_had():
+    with pytest.raises(FormulaTooLarge, match=r"too large to write out\n.*digits"):
+        form("a**9", degree=8)

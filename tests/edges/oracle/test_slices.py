@@ -110,3 +110,27 @@ def test_the_limit_on_cells_counts_the_slice_and_not_the_table(monkeypatch):
     assert_cells(normalize(W, z), shares(w, 2)[1], "T(z | x=1)")
     with pytest.raises(TooLarge, match=r"^24 cells"):
         cells((U * z).sum(x))
+
+
+def test_only_the_slices_and_the_products_that_are_needed_are_built(monkeypatch):
+    built = []
+    original = Tables._build
+    monkeypatch.setattr(Tables, "_build", lambda self, node, *rest: built.append(node) or original(self, node, *rest))
+    exponential, product = gricean_spec.exp(W), W * U
+    weighted, joint = exponential * U, normalize(W, (y, z))
+    for t, skipped in [
+        (normalize(exponential, z), exponential),
+        (normalize(weighted, y), weighted),
+        (normalize(U * exponential, y), exponential),
+        (product.sum(z), product),
+        (joint.sum(z), joint),
+        (joint.at(x=1).sum(z), joint),
+    ]:
+        built.clear()
+        cells(t)
+        assert t.node in built and skipped.node not in built
+
+
+@pytest.mark.parametrize(("empty", "expected"), [("undefined", np.nan), ("zero", 0), ("uniform", 0.5)])
+def test_a_softmax_without_mass_follows_its_rule(empty, expected):
+    assert_cells(1 * gricean_spec.softmax(x, x, weight=0, empty=empty), [expected] * 2)

@@ -107,12 +107,11 @@ log(a * P)
 log(P * P.rename(u=v))
 log(exp(a * U))
 P ** V
-(a * P) ** (V * (v < 3))
+(a * P) ** (v - 2)
 P ** a
 P ** -a
 (a * P) ** 2
-(a * U * (u < 3)) ** 3
-(a * U * (u < 3)) ** -1
+(a * S) ** -1
 (a * P) ** -2
 (a * P) ** 0
 (a * S / S) ** 2
@@ -333,7 +332,7 @@ normalize(normalize(a**j * G, j) * W * (i != 1), i)
 normalize(normalize(a**j * G, j), i)
 softmax(a * (log(normalize(b**j * M, j)) - c * i), i)
 softmax(a * (normalize(b**j * G, j, 'zero') * log(normalize(K, j))).sum(j), k)
-softmax(a * log(normalize(J * softmax(a * log(normalize(J * softmax(a * log(M), i, empty='zero'), j)), i, empty='zero'), j)), i)
+softmax(a * log(normalize(J * softmax(a * log(normalize(J * softmax(a * log(W), i), j)), i), j)), i)
 """)
 
 
@@ -343,10 +342,7 @@ def test_a_plan_gives_the_exact_cells(text, monkeypatch):
     # Large tables take other routes. These are the same routes, on tables small enough to check.
     for module in (masks, factors):
         monkeypatch.setattr(module, "SMALL", 3)
-    try:
-        np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
-    except Unplannable:
-        pytest.fail("not planned when large")
+    np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
 
 
 @pytest.mark.parametrize(

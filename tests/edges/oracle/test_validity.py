@@ -1,0 +1,149 @@
+"""A formula is given only where no divisor has a root in the range. Each root here is known beforehand."""
+
+from fractions import Fraction as F
+
+import pytest
+
+from gricean_oracle import exact_values, validity
+from gricean_oracle.ranges import narrowed
+from gricean_spec import BadInput, Model, Parameter, load
+from gricean_spec.errors import Undecided
+from gricean_spec.intervals import Interval
+
+MODEL = load(Model({"T": Parameter("x", 1) + Parameter("y", 1), "inverse": 1 / Parameter("z", 1)}))
+
+
+def formula(text, where=None):
+    return exact_values(MODEL.query(text, free=list("xyz")), MODEL.bounds(where, list("xyz"))).item().text()
+
+
+def is_given(text, where):
+    try:
+        return bool(formula(text, where))
+    except (BadInput, Undecided) as refusal:
+        assert "no one formula" in str(refusal) or "cannot show" in str(refusal)
+        return False
+
+
+@pytest.mark.parametrize(
+    "where",
+    ["x > 0", "x > 2", "x > -3", "x > 1/3", "x < 0", "x < 3", "x < -2", "0 < x < 1", "2 < x < 5", "-3 < x < -1"],
+)
+def test_a_simple_root_is_allowed_just_when_it_lies_outside(where):
+    for root in map(F, ["-7/2", "-3", "-5/2", "-2", "-1/2", "0", "1/4", "1/2", "1", "2", "5/2", "3", "9/2", "5", "6"]):
+        assert is_given(f"1/(x - {root})", where) != eval(where, {"x": root}), root
+
+
+@pytest.mark.parametrize("where", [None, "x > 0", "x > -3", "x < 3", "x < -1/2", "-3 < x < 2", "1 < x < 4"])
+def test_two_close_roots_are_not_stepped_over(where):
+    # The polynomial is irreducible, and negative only within 0.0015 of the centre.
+    for centre in map(F, ["-9", "-2.2", "-0.7", "0.3", "1.7", "2.6", "3.9", "11"]):
+        if where is None or eval(where, {"x": centre}):
+            assert not is_given(f"1/((x - {centre})**2 - 2e-6)", where), centre
+    for centre in (-2, 0, 1, 2):
+        assert is_given(f"1/((x - {centre})**2 + 2)", where), centre
+
+
+@pytest.mark.parametrize(
+    ("divisor", "where", "given"),
+    [
+        ("x**2 + y**2", None, False),
+        ("x**2 + y**2 + 1", None, True),
+        ("x - y", "x > 2 and y < 2", True),
+        ("x - y", "x > 2 and y < 2.1", False),
+        ("x*y - 1", "0 < x < 2 and 0 < y < 1/2", True),
+        ("x*y - 1", "0 < x < 2 and 0 < y < 0.51", False),
+        ("x**2 - x*y + y**2", "1 < x < 4 and 1 < y < 4", True),
+        ("exp(x) - 1", "x > 0", True),
+        ("exp(x) - 1", "x < 0", True),
+        ("exp(x) - 1", "x > -1/9", False),
+        ("exp(x) - 1", "x < 1/9", False),
+        ("exp(x) - 3/2", "x > 0", False),
+        ("exp(x) - 3/2", "x < 0", True),
+        ("exp(x) - 1/2", "x < 0", False),
+        ("exp(x) - 1/2", "x > 0", True),
+        ("exp(x) - 3", None, False),
+        ("exp(x) + x*x - 1", "x > 0", True),
+        ("exp(1/x) - 1", "x < 0", True),
+        ("exp(1/(1 - x)) - 1/2", "x > 1", False),
+        ("exp(1/(1 - x)) - 2", "x > 1", True),
+        ("exp(1/(1 - x)) - 2", "x < 1", False),
+        ("exp((x - 1)**3) - 1/2", "x < 1", False),
+        ("exp(x**3) - 2", "x < 0", True),
+        ("log(x)", "x > 1", True),
+        ("log(x)", "0 < x < 1", True),
+        ("log(x)", "x > 0.9", False),
+        ("log(x)", "0 < x < 1.1", False),
+        ("log(x) - 1/2", "x > 1", False),
+        ("log(x) - 1/2", "0 < x < 1", True),
+        ("log(x) + 1/2", "0 < x < 1", False),
+        ("log(x) + 1/2", "x > 1", True),
+        ("x - log(2)", "x > 0.6931471", False),
+        ("x - log(2)", "x > 0.6931472", True),
+        ("x - log(2)", "x < 0.6931472", False),
+        ("x - log(2)", "x < 0.6931471", True),
+        ("x + exp(-1000)", "x > 0", True),
+        ("x - exp(-1000)", "x > 0", False),
+        ("(x + 1)**5000 - 2", "x > 0", False),
+    ],
+)
+def test_a_divisor_in_logs_exponentials_or_two_parameters(divisor, where, given):
+    assert is_given(f"1/({divisor})", where) == given
+
+
+@pytest.mark.parametrize(
+    ("argument", "where", "given"),
+    [
+        ("(x - 1)**3 * (x - 2)", "x < 1", True),
+        ("(x - 1)**2 * (2 - x)", "x < 1", True),
+        ("(2 - x)/(1 - x)", "x < 1", True),
+        ("(x - 2)/(x - 3)", "x > 3", True),
+        ("(x - 2)/(x - 3)", "x < 10", False),
+        ("(x - 1)**2", "x > 0", False),
+    ],
+)
+def test_the_signs_of_factors_multiply(argument, where, given):
+    assert is_given(f"log({argument})", where) == given
+
+
+def test_each_condition_must_hold_and_not_only_the_first():
+    assert not is_given("1/(x + 1) + 1/(x - 1) + 1/(x + 2)", "x > -1")
+    assert not is_given("(x - 1) * (0/0)", "x > 0") and is_given("(x + 1) * (0/0)", "x > -1")
+
+
+def test_a_polynomial_too_large_to_expand_is_not_taken_on_trust(monkeypatch):
+    monkeypatch.setattr(validity, "_EXPANDED_TERMS", 9)
+    assert is_given("1/(x**2 + x - 1)", "x > 1") and not is_given("1/(x**3 + x - 1)", "x > 1")
+    assert is_given("1/(exp(x) - 1 + x**9 + x**10)", "x > 0")
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "message"),
+    [
+        ("inverse", None, r"test_validity.py.*range: a divisor in inverse, z, is 0 at z=0, and positive elsewhere\n"),
+        ("1/(x - 3)", None, r"a divisor, x - 3, is positive at x=10, and negative elsewhere\n  hint: narrow"),
+        ("1/(5 + x)", None, r"is negative at x=-10, and positive elsewhere"),
+        ("1/(x - 57)", "30 < x < 60", r"is 0 at x=57,"),
+        ("1/(x - 5010)", "x > 5000", r"is 0 at x=5010,"),
+    ],
+)
+def test_a_refusal_gives_a_point_where_the_sign_differs(text, where, message):
+    with pytest.raises((BadInput, Undecided), match=message):
+        formula(text, where)
+
+
+@pytest.mark.parametrize(
+    ("where", "low", "high"),
+    [
+        ("x >= 1 and 3 >= x", 1, 3),
+        ("1 - 2*x < 4", F(-3, 2), 9),
+        ("x > -20 and x < 20", -9, 9),
+        ("x == 1 and x != 2 and x < y and y < 3 and x*x < 4 and exp(x) < 2 and x < 1/x and 1 < 2 and x < 8", -9, 8),
+        ("x < 1 or x < 2", -9, 9),
+        ("not x < 1", -9, 9),
+        ("x < exp(1000) and x + x*x < 1 and x*x/x < 1 and x > 0", 0, 9),
+    ],
+)
+def test_only_a_linear_bound_on_one_parameter_narrows_its_range(where, low, high):
+    box = narrowed({"x": Interval(F(-9), F(9), True, True)}, MODEL.bounds(where, list("xy")))
+    assert box == {"x": Interval(low, high, low == -9, high == 9)}
