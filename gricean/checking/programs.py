@@ -1,6 +1,7 @@
 """Any program as a candidate: it reads one case a line, and answers each with one line of rows."""
 
 import json
+import re
 import shlex
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -13,6 +14,8 @@ from gricean.checking.saved_rows import Collector
 from gricean.files import parse_json
 from gricean_spec import Instance
 from gricean_spec.errors import BadInput, shorten
+
+Reply = Cells | Fault
 
 _FEWEST_DIGITS = 4  # what jsonlite prints: a program that answers 0.5 is not excused by the shortness of its answer
 _GRACE = 1.0  # seconds for a program to exit once it has answered everything
@@ -52,19 +55,28 @@ class Program:
 
     def answer(self, cases: Sequence[Case]) -> list[Answer | Fault]:
         targets = [Target(case.model, case.query) for case in cases]
-        replies: list[Cells | Fault] = []
-        size = len(cases)
-        while len(replies) < len(cases) and not (replies and isinstance(replies[-1], Fault)):
-            batch = slice(len(replies), len(replies) + size)
-            some, is_unsure = self._run(cases[batch], targets[batch])
-            # A program that holds its answers back may have failed on a later case than the first unanswered one.
-            size = max(1, (len(cases[batch]) - len(some) + 1) // 2) if is_unsure else size
-            if is_unsure and isinstance(some[-1], Fault) and some[-1].kind == "timeout":
-                size = 1
-            replies += some[:-1] if is_unsure else some
+        replies, is_unsure = self._run(cases, targets)
+        if is_unsure:
+            replies = self._located(cases, targets, replies)
         return [self._assembled(target, reply) for target, reply in zip(targets, replies, strict=False)]
 
-    def _assembled(self, target: Target, reply: Cells | Fault) -> Answer | Fault:
+    def _located(self, cases: Sequence[Case], targets: Sequence[Target], first: list[Reply]) -> list[Reply]:
+        """A program that holds its answers back may have failed on a later case than the first unanswered one."""
+        *replies, fault = first
+        is_timeout = isinstance(fault, Fault) and fault.kind == "timeout"
+        size = 1 if is_timeout else (len(cases) - len(replies)) // 2
+        while len(replies) < len(cases):
+            batch = slice(len(replies), len(replies) + size)
+            some, is_unsure = self._run(cases[batch], targets[batch])
+            if is_unsure:
+                size = max(1, (len(cases[batch]) - len(some) + 1) // 2)
+            elif isinstance(some[-1], Fault):
+                return replies + some
+            replies += some[:-1] if is_unsure else some
+        # No case fails alone. A silent run may just have been long, but any other fault stands.
+        return replies if is_timeout and len(first) == 1 else first
+
+    def _assembled(self, target: Target, reply: Reply) -> Answer | Fault:
         try:
             return (
                 reply
@@ -74,10 +86,10 @@ class Program:
         except BadInput as error:
             return shape_fault(error, "")
 
-    def _run(self, cases: Sequence[Case], targets: Sequence[Target]) -> tuple[list[Cells | Fault], bool]:
+    def _run(self, cases: Sequence[Case], targets: Sequence[Target]) -> tuple[list[Reply], bool]:
         """The replies up to the first fault, and whether that fault may belong to a later case."""
         child = self._child = Child(self.arguments)
-        replies: list[Cells | Fault] = []
+        replies: list[Reply] = []
         try:
             for case in cases:
                 child.send(_request(case))
@@ -85,14 +97,16 @@ class Program:
             for target in targets:
                 replies.append(self._reply(child, target, len(replies)))
                 if isinstance(fault := replies[-1], Fault):
-                    return replies, fault.kind in ("crash", "timeout") and len(replies) < len(cases)
+                    flushes = len(replies) > 1 and not child.unread
+                    is_unsure = fault.kind == "crash" or (fault.kind == "timeout" and not flushes)
+                    return replies, is_unsure and len(replies) < len(cases)
             if (fault_at_end := self._ending(child)) is not None:
                 replies[-1] = fault_at_end
             return replies, False
         finally:
             child.stop()
 
-    def _reply(self, child: Child, target: Target, answered: int) -> Cells | Fault:
+    def _reply(self, child: Child, target: Target, answered: int) -> Reply:
         try:
             line = child.read_line(self.time_limit)
         except Silence:
@@ -107,15 +121,10 @@ class Program:
         reply = _json(line)
         rows = reply.get("rows") if isinstance(reply, dict) else reply
         if not isinstance(rows, list):
-            problem = (
-                "half a line, or one that is not valid JSON"
-                if reply is None and line.lstrip()[:2] in (b'{"', b"[{", b"{", b"[")
-                else "a line that is no answer"
-            )
-            crash = child.failure(_GRACE / 4)
-            return _fault(
-                child, "protocol", f"wrote {problem}: {_quote(line)}{f', and {crash}' if crash else ''}. {_ONE_LINE}"
-            )
+            is_json_like = reply is None and re.match(rb"\s*(\[\s*)?(\{|$)", line)
+            problem = "half a line, or one that is not valid JSON" if is_json_like else "a line that is no answer"
+            crash = f", and {failure}" if (failure := child.failure(_GRACE / 4)) else ""
+            return _fault(child, "protocol", f"wrote {problem}: {_quote(line)}{crash}. {_ONE_LINE}")
         try:
             collector = Collector(target, self._printing)
             given = reply.get("given") if isinstance(reply, dict) else None

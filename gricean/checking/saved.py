@@ -1,8 +1,9 @@
 """Saved results, as cases with their answers: gricean's JSON, WebPPL's JSON, and CSV, long or wide."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,29 @@ class _Part:
     place: str
     whole: bool = False
     exact: Cells | None = None  # the same cells by their `exact` field, if they have both
+
+
+class _Group:
+    """Cases that make one table between them: WebPPL's results come a condition at a time."""
+
+    def __init__(self, printed: Collector, exact: Collector, whole: bool) -> None:
+        self.printed, self.exact, self.whole = printed, exact, whole
+        self._cells = {frozenset(labels.items()) for labels, *_ in printed.found}
+
+    def kind(self) -> tuple[Any, ...]:
+        axes = frozenset(self.printed.found[0][0]) if self.printed.found else None
+        is_printed = bool(self.printed.printing.decimals)
+        return self.printed.target, self.whole, axes, is_printed, bool(self.exact.found)
+
+    def absorbs(self, other: "_Group") -> bool:
+        """Take the other's cells, unless it repeats one: then it is a second run, and is checked by itself."""
+        if not self._cells.isdisjoint(other._cells):
+            return False
+        self._cells |= other._cells
+        for ours, theirs in ((self.printed, other.printed), (self.exact, other.exact)):
+            ours.found += theirs.found
+            ours.empty_rows += theirs.empty_rows
+        return True
 
 
 def read_saved(path: FilePath, model: Instance, query: str | None, scale: Scale = "plain") -> list[tuple[Case, Answer]]:
@@ -128,32 +152,19 @@ class _Reader:
     def _from_cases(self, cases: Any) -> Iterator[_Part]:
         if not isinstance(cases, list):
             raise BadInput(f'{self.name}: "cases" must be a list')
-        groups: dict[tuple[Any, ...], list[tuple[_Part, set[Any], Collector, Collector]]] = {}
+        groups: dict[tuple[Any, ...], list[_Group]] = {}
         for i, case in enumerate(cases):
             place = f"{self.name}, case {i + 1}"
             with at(place):
-                for target, whole, printed, exact in self._case(case, place):
-                    # WebPPL's results come a condition at a time, and are compared as one table.
-                    keys = {tuple(sorted(labels.items())) for labels, *_ in printed.found}
-                    axes = frozenset(printed.found[0][0]) if printed.found else None
-                    alike = groups.setdefault(
-                        (id(target), whole, axes, printed.printing is self.printing, bool(exact.found)), []
-                    )
-                    if alike and alike[-1][1].isdisjoint(keys):
-                        _, seen, *collectors = alike[-1]
-                        seen |= keys
-                        for collector, more in zip(collectors, (printed, exact), strict=True):
-                            collector.found += more.found
-                            collector.empty_rows += more.empty_rows
-                    else:
-                        alike.append(
-                            (_Part(target, printed.cells(), printed.printing, self.name, whole), keys, printed, exact)
-                        )
-        for alike in groups.values():
-            for part, _, printed, exact in alike:
-                yield replace(part, cells=printed.cells(), exact=exact.cells() if exact.found else None)
+                for group in self._case(case, place):
+                    alike = groups.setdefault(group.kind(), [])
+                    if not (alike and alike[-1].absorbs(group)):
+                        alike.append(group)
+        for group in chain.from_iterable(groups.values()):
+            printed, exact = group.printed, group.exact.cells() if group.exact.found else None
+            yield _Part(printed.target, printed.cells(), printed.printing, self.name, group.whole, exact)
 
-    def _case(self, case: Any, place: str) -> Iterator[tuple[Target, bool, Collector, Collector]]:
+    def _case(self, case: Any, place: str) -> Iterator[_Group]:
         settings, given, own, rows = _fields(case)
         model = self._at_settings(plain_json(settings, "settings"))
         formulas = [row["exact"] for row in rows if "exact" in row]
@@ -184,7 +195,7 @@ class _Reader:
                     for i, row in enumerate(rows)
                 ]
                 exact.add_rows([{**row, "probability": x} for row, x in zip(rows, numbers, strict=True)], labels, place)
-            yield (target, whole, exact, printed) if is_exact_alone else (target, whole, printed, exact)
+            yield _Group(exact, printed, whole) if is_exact_alone else _Group(printed, exact, whole)
 
     def _is_frame(self, value: Any) -> bool:
         """Whether JSON is a data frame: records of plain values, or columns."""
@@ -200,6 +211,7 @@ class _Reader:
     def _from_nested(self, value: Any) -> Iterator[_Part]:
         tables = Spellings(self.model.tables)
         is_by_table = isinstance(value, dict) and bool(value) and all(tables.find(key) is not None for key in value)
+        is_by_table = is_by_table and not any(map(self._is_label, value))
         for own, content in value.items() if is_by_table else [(None, value)]:
             place = f"{self.name}, {own}" if own else self.name
             with at(place):
@@ -208,15 +220,21 @@ class _Reader:
                     collector.add_nested(content, {}, place)
                     yield _Part(chosen[0], collector.cells(), self.printing, place, chosen[1])
 
+    def _is_label(self, title: str) -> bool:
+        """The state s1 is not the table S1."""
+        labels = [label for axis in self.model.axes.values() for label in axis.labels if isinstance(label, str)]
+        return title in labels or (title not in self.model.tables and fold(title) in map(fold, labels))
+
+    def _columns(self, sheet: Sheet, names: Iterable[str]) -> dict[str, int]:
+        found = {name: i for name in names if name not in self.model.axes and (i := sheet.column(name)) is not None}
+        return {name: column for name, column in found.items() if not self._is_label(sheet.header[column])}
+
     def _from_sheet(self, sheet: Sheet) -> Iterator[_Part]:
         if not all(re.match(r"[-+.0-9]", title) for title in sheet.header):
             require_rows(sheet)
-        settings = {name: column for name in self.model.settings if (column := sheet.column(name)) is not None}
-        tables = {
-            name: i for name in self.model.tables if name not in settings and (i := sheet.column(name)) is not None
-        }
-        tables = {name: column for name, column in tables.items() if name not in self.model.axes}
-        table, exact = (None if name in self.model.axes else sheet.column(name) for name in ("table", "exact"))
+        settings = self._columns(sheet, self.model.settings)
+        tables = self._columns(sheet, [name for name in self.model.tables if name not in settings])
+        table, exact = map(self._columns(sheet, ["table", "exact"]).get, ["table", "exact"])
         skipped = [column for column in (*settings.values(), table, exact) if column is not None]
         is_exact_alone = exact is not None and sheet.column(*VALUE_NAMES) is None and not tables
         for part, key in _groups(sheet, [*settings.values(), *([] if table is None else [table])]):

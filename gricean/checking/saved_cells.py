@@ -108,7 +108,8 @@ def assemble(target: Target, cells: Cells, printing: Printing, *, partial: bool,
 
     shows_others = any((cells.positions[name] != target.fixed[name]).any() for name in _both(target, names))
     is_joint = bool(along(target.observed)) and (whole or shows_others or bool(along(target.summed)))
-    mentioned = present.any(axis=along(target.outcomes | (target.observed if is_joint else set())), keepdims=True)
+    within_row = along(target.outcomes | (target.observed if is_joint else set()))
+    mentioned = np.array(present.any(axis=within_row, keepdims=True))
     for row in cells.empty_rows:
         mentioned[
             tuple(row.get(name, slice(None)) if n > 1 else 0 for name, n in zip(names, mentioned.shape, strict=True))

@@ -14,7 +14,6 @@ from gricean_spec.spelling import fold
 Value = int | float | Fraction | str
 
 TRUTH = {"true": 1, "false": 0, "t": 1, "f": 0, "yes": 1, "no": 0}
-_SHORT_DECIMAL = re.compile(r"-?[0-9]{1,3}\.[0-9]{0,11}[1-9]")  # With 15 digits or fewer, the double gives it back.
 
 
 def plain_number(number: Fraction) -> int | float | Fraction:
@@ -23,10 +22,16 @@ def plain_number(number: Fraction) -> int | float | Fraction:
     return float(number) if abs(number) < 10**308 and as_rational(float(number)) == number else number
 
 
+def as_double(text: str) -> float | None:
+    """The quick way through a large table: a decimal below 1 that is the shortest form of its double."""
+    try:
+        return number if text.startswith("0.") and repr(number := float(text)) == text else None
+    except ValueError:
+        return None
+
+
 def cell_value(text: str, expressions: bool = True) -> Value:
     """A number, a truth value as 1 or 0, or arithmetic in the notation, such as log(2), which stays text."""
-    if _SHORT_DECIMAL.fullmatch(text):
-        return float(text)
     if (number := parse_rational(text.removesuffix("%"))) is not None:
         return plain_number(number / 100 if text.endswith("%") else number)
     if text.lower() in TRUTH:
@@ -58,15 +63,16 @@ class Labels:
         word = unicodedata.normalize("NFC", text.strip())
         if not word:
             raise BadInput("the label is missing", "name each row and each column.")
-        is_code = re.match(r"0[0-9]|.*/", word)  # 007 and 1/2 are names as they stand.
+        is_code = len(word) > 100 or re.match(r"0[0-9]|.*/|.*[eE][-+]?[0-9]{3}", word)  # 007, 1/2 and 3e750 are names.
         number = None if is_code else parse_rational(ascii_digits(word))
         label = word if number is None else plain_number(number)
         known = self._by_spelling.setdefault(
             (fold(word).removesuffix(".") or word) if number is None else number, label
         )
         if known != label:
+            both = f"{shorten(repr(known))} and {shorten(repr(label))}"
             raise BadInput(
-                f"the labels {shorten(repr(known))} and {shorten(repr(label))} differ only in letter case, spacing or a full stop",
+                f"the labels {both} differ only in letter case, spacing or a full stop",
                 "spell them alike if they are one label, or make them clearly different.",
             )
         self._by_text[text] = label

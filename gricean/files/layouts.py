@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gricean.files.cells import TRUTH, Labels, Value, cell_value
+from gricean.files.cells import TRUTH, Labels, Value, as_double, cell_value
 from gricean.files.reading import require_rows
 from gricean.files.sheets import MISSING, Sheet, is_numeral
 from gricean_spec import limits
@@ -40,6 +40,8 @@ _LARGE = 100_000  # cells, past which a lexicon is kept as an array
 
 def setting_from(sheet: Sheet, name: str) -> Any:
     axes = GAME_AXES.get(name)
+    if not sheet.header:
+        raise BadInput(f"{sheet.name} has no columns", "check the step that writes it.")
     if axes is None and not sheet.rows and len(sheet.header) > 1:
         return [_any_value(sheet, text) for text in sheet.header]
     if len(sheet.header) == 1:
@@ -141,7 +143,8 @@ def _heads_beyond_values(sheet: Sheet) -> bool:
 
 def _roles(sheet: Sheet, name: str) -> tuple[list[int], list[int]]:
     """The columns of labels and the columns of values. Notes and row numbers are in neither."""
-    labels, values = [], []
+    labels: list[int] = []
+    values: list[int] = []
     for column, title in enumerate(sheet.header):
         top = {row[column] for row in sheet.rows[:50] if row[column].lower() not in MISSING}
         is_text = 2 * sum(map(_is_value, top)) < len(top) and not _says_value(title, name)
@@ -293,7 +296,7 @@ def _distinct_values(
     faults: dict[str, BadInput] = {}
     for text in set(chain.from_iterable(texts)):
         try:
-            values[text] = cell_value(sheet.numeral(text))
+            values[text] = as_double(text) or cell_value(sheet.numeral(text))
         except BadInput as error:
             faults[text] = error
     # A lexicon may leave its false cells empty. Beside written zeros, an empty cell is more likely a slip.

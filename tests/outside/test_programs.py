@@ -68,6 +68,11 @@ def test_a_fault_is_laid_to_the_case_that_caused_it(failure, kind, words):
     assert words in fault.message + fault.output
 
 
+def test_a_crash_that_needs_earlier_cases_still_counts():
+    *answers, fault = run("assert ROWS, 'second line'; print(ROWS); ROWS = ''")
+    assert (len(answers), fault.kind) == (1, "crash")
+
+
 def test_more_lines_than_cases_are_a_fault():
     assert "more lines" in run("print(ROWS); print(ROWS)")[-1].message
 

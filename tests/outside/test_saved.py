@@ -101,6 +101,11 @@ def test_a_joint_table_gives_its_marginals_and_conditionals(query):
     assert all(agrees(*pair) for pair in pairs)
 
 
+def test_a_state_is_not_taken_for_the_table_of_that_name(read):
+    ((_, answer),) = read(FORMS["wide"], model=GAME.with_settings(depth=3))
+    assert answer.values.tolist() == L1.tolist()
+
+
 def test_conditions_that_are_never_mentioned_are_skipped(read):
     ((_, answer),) = read("utterance,state,p\na,s1,1\n")
     assert answer.mentioned.tolist() == [[True] * 3, [False] * 3]
@@ -210,7 +215,8 @@ def test_files_that_r_writes(tmp_path):
     """
     (tmp_path / "make.R").write_text(script)
     subprocess.run(["Rscript", "make.R"], cwd=tmp_path, check=True)
-    assert len(files := list(tmp_path.glob("write*"))) == 12
+    files = list(tmp_path.glob("write*"))
+    assert len(files) == 12
     for file in files:
         np.testing.assert_allclose(read_saved(file, GAME, "L1")[0][1].values, L1, rtol=1e-14)
         if not file.name.endswith("2"):
