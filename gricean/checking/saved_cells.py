@@ -14,6 +14,7 @@ from gricean.files.sheets import find_in
 from gricean_spec import Instance, limits
 from gricean_spec.errors import BadInput
 from gricean_spec.labels import label_text
+from gricean_spec.nodes import Dimension
 from gricean_spec.notation.syntax import Syntax, parse
 from gricean_spec.questions import Query
 from gricean_spec.spelling import Spellings, fold
@@ -37,8 +38,8 @@ class Target:
         )  # its cells follow from the table's by selecting and summing
 
         full = {**model.axes, **{axis.name: axis for axis in (table.axes if table is not None else ())}}
-        self.axes = {axis.name: full.get(axis.name, axis) for axis in query.axes}
-        self.axes |= {axis: full[axis] for axis in fixed}
+        self.axes = {axis.name: _widest(axis, full) for axis in query.axes}
+        self.axes |= {axis: _widest(Dimension(axis, (label,)), full) for axis, label in fixed.items()}
         self.observed = outcomes & {_axis_name(item) for item in right}
         self.summed = outcomes - set(self.axes) if self.is_reducible else set()
         self.axes |= {axis.name: axis for axis in full.values() if axis.name in self.summed}
@@ -67,6 +68,11 @@ class Target:
         """The axes that have all these labels. Those of the query come first, in its order."""
         free = (axis for axis in self.axes if axis not in taken)
         return [axis for axis in free if all(self.spellings[axis].find(label) is not None for label in labels)]
+
+
+def _widest(axis: Dimension, full: Mapping[str, Dimension]) -> Dimension:
+    """The model's axis, of which the query may keep a part. Under an override, as in L1[n=4], it has its own."""
+    return full[axis.name] if axis.name in full and set(axis.labels) <= set(full[axis.name].labels) else axis
 
 
 def _parts(syntax: Syntax) -> tuple[str, tuple[Syntax, ...], tuple[Syntax, ...]]:

@@ -16,7 +16,7 @@ from gricean_spec.numerals import parse_rational
 # Unremarkable shares of a range: two different formulas do not agree at all of them by chance.
 _SHARES = (Fraction(37, 101), Fraction(83, 107), Fraction(17, 113), Fraction(61, 109), Fraction(97, 103))
 _POINTS = 3
-_INFINITE = {"log(0)": -math.inf, "-log(0)": math.inf, "(-log(0))": math.inf}
+_INFINITE = {"1/0": math.inf, "-1/0": -math.inf, "log(0)": -math.inf, "-log(0)": math.inf}
 
 
 def exact_value(text: Any, model: Instance) -> float:

@@ -108,7 +108,7 @@ class Printing:
 
     def describe(self) -> str:
         """Ends "compared to the precision of …". Empty when printing loses nothing that matters."""
-        if self._is_full() or self._is_whole():
+        if self.significant >= _DOUBLE_DIGITS or self._is_whole():
             return ""
         decimals, significant = max(*self.decimals, self.fewest), max(self.significant, self.fewest)
         if decimals > significant:

@@ -208,6 +208,8 @@ def _lexicon(sheet: Sheet, labels: list[int], values: list[int]) -> Any:
     if not labels:
         hint = 'put the utterances in a first column, headed "utterance".'
         raise BadInput(f"{sheet.name} has no column of utterances", hint)
+    if len(labels) == 1 and not values:
+        raise BadInput(f"{sheet.name} has no states", "give it a column for each state.")
     if len(labels) == 1 and state is not None:
         raise BadInput(
             f"the lexicon in {sheet.name} looks transposed: its rows are headed {sheet.header[state]}",

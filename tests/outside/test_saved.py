@@ -132,6 +132,19 @@ def test_precision_is_the_most_digits_in_the_file(read, numbers, scale, errors):
     np.testing.assert_allclose(answer.precision.absolute + np.zeros(3), errors, rtol=0.01)
 
 
+def test_an_infinite_value_agrees_with_its_exact_form(read):
+    ((_, answer),) = read("utterance,state,value,exact\na,s2,-Inf,-1/0\n", "log(L0)")
+    assert answer.values[answer.mentioned].tolist() == [-np.inf]
+
+
+def test_webppl_records_spell_their_labels(read):
+    support = [{"shape": "circle", "color": "green"}, {"shape": "square", "color": "green"}]
+    text = json.dumps({"probs": [0.25, 0.75], "support": support})
+    ((case, answer),) = read(text, "L1(state | utterance=green)", load("reference-game"))
+    cells = dict(zip(case.query.axes[0].labels, answer.values, strict=True))
+    assert cells == {"green_square": 0.75, "green_circle": 0.25, "blue_circle": 0}
+
+
 def test_null_is_undefined_but_a_null_score_is_zero(read):
     text = '{"s1": 0, "s2": null}'
     np.testing.assert_equal(read(text, "L1(state | utterance=a)")[0][1].values, [0, np.nan, 0])
