@@ -134,7 +134,7 @@ def test_precision_is_the_most_digits_in_the_file(read, numbers, scale, errors):
 
 def test_an_infinite_value_agrees_with_its_exact_form(read):
     ((_, answer),) = read("utterance,state,value,exact\na,s2,-Inf,-1/0\n", "log(L0)")
-    assert answer.values[answer.mentioned].tolist() == [-np.inf]
+    assert answer.values[0, 1] == -np.inf
 
 
 def test_webppl_records_spell_their_labels(read):
