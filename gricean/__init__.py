@@ -9,10 +9,11 @@ _EXPORTS = {
         "Axis BadInput Finding GriceanError Instance Model Parameter Study Table Undecided Variant "
         "beta binomial exp hypergeometric load log normal normalize pool shipped_models softmax table"
     ),
+    "gricean_oracle": "FormulaTooLarge",
     "gricean.api": "compile evaluate exact",
     "gricean.proving": "Proved Refuted Region Unknown decide_findings prove region verify",
     "gricean.checking": "check vectors",
-    "gricean.fitting": "fit log_likelihood",
+    "gricean.fitting": "Comparison Fit compare dataset fit log_likelihood",
     "gricean.plots": "plot",
     "gricean.display": "latex",
     "gricean.reporting": "report",

@@ -1,0 +1,1 @@
+"""Models and results as equations and tables, in Jupyter and in LaTeX."""

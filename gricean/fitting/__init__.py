@@ -1,0 +1,7 @@
+"""Fits a model's parameters to people's answers, and compares models by their evidence."""
+
+from gricean.fitting.answers import dataset
+from gricean.fitting.fits import compare, fit, log_likelihood
+from gricean.fitting.results import Comparison, Fit
+
+__all__ = ["Comparison", "Fit", "compare", "dataset", "fit", "log_likelihood"]

@@ -1,0 +1,34 @@
+"""Coordinates in which a box of parameters is all of space, and each order of magnitude has about equal room."""
+
+import numpy as np
+
+from gricean.fitting.arrays import Array
+from gricean.fitting.support import Support
+
+REACH = 1e6  # how far a search goes along a parameter that has no bound
+
+
+class Coordinates:
+    """z = logit of where asinh(x) lies between its bounds."""
+
+    def __init__(self, support: Support) -> None:
+        ends = np.array([support.low, support.high])
+        reach = REACH * np.where(np.isfinite(ends), np.maximum(abs(ends), 1), 1).max(axis=0)
+        self.low, self.high = np.maximum(support.low, -reach), np.minimum(support.high, reach)
+        self._start = np.arcsinh(self.low)
+        self._width = np.arcsinh(self.high) - self._start
+
+    def point(self, z: Array) -> Array:
+        share = 1 / (1 + np.exp(-np.clip(z, -700, 700)))
+        return np.clip(np.sinh(self._start + self._width * share), self.low, self.high)
+
+    def of(self, points: Array) -> Array:
+        share = np.clip((np.arcsinh(points) - self._start) / self._width, 1e-300, 1 - 1e-16)
+        z: Array = np.log(share) - np.log1p(-share)
+        return z
+
+    def log_jacobian(self, z: Array, points: Array) -> Array:
+        size = abs(z)
+        terms = 0.5 * np.log1p(points * points) - size - 2 * np.log1p(np.exp(-size))
+        total: Array = terms.sum(axis=1) + np.log(self._width).sum()
+        return total
