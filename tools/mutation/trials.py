@@ -52,6 +52,13 @@ def _install(function: FunctionType, code: CodeType, arguments: ast.arguments) -
     function.__kwdefaults__ = {name.arg: value(default) for name, default in named if default}
 
 
+def _inner(code: CodeType) -> Iterator[CodeType]:
+    for part in code.co_consts:
+        if isinstance(part, CodeType):
+            yield part
+            yield from _inner(part)
+
+
 class Trials:
     """A pytest plugin that takes the place of the loop over tests."""
 
@@ -172,8 +179,13 @@ class Trials:
             self.in_trial = True
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
             if mutant:
+                code, arguments = _compiled(mutant)
                 for function in self.functions[mutant.file, mutant.function]:
-                    _install(function, *_compiled(mutant))
+                    _install(function, code, arguments)
+                for inner in _inner(code):  # A decorator made its wrappers at import.
+                    for function in self.functions[mutant.file, inner.co_qualname] * inner.co_name.isidentifier():
+                        if function.__code__.co_freevars == inner.co_freevars:
+                            function.__code__ = inner
                 for cached in self.caches:
                     if cached.__qualname__ == mutant.function:
                         cached.cache_clear()

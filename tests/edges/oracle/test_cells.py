@@ -37,12 +37,14 @@ def read():
 
 
 SIGNS = {
-    1: "t - 2; t - 1 - p; a + exp(c); a; -n; a*b; n*n; n*(n - 1); n/(n - 1); a/2; n**2; c*0 + 1; a**3; exp(c); 1 - p; 1/2 - w; 1/2 + w; a - n; "
-    f"2 - 2*p + a; a*b + p; a*b - n*p; log(3/2); 1/exp(c); a*{LONG}; {LONG}; (-2)*(-{LONG})",
-    -1: "2 - t; n*2**8191*4; n; -a; a*n; a/n; n/a; n/3; a/-3; n**3; p - 1; w - 1/2; n - a; 3*p - 3; n*a - b; log(2/3); 1/n; -exp(c); "
-    f"n*{LONG}; -{LONG}*a; (-{LONG})**3",
-    None: "t - 5/2; t - 2 - p; c; w; -c; c*a; a*c; c/a; c**3; a - 1; a - b; 1/2 - p; p - 1/2; 1/3 - w; 1/3 + w; 1 - 2*p; a + n; a*b - p; "
-    f"p - a*b; a*b + c; a*b + n*p; c*a + 1; log(a); log(a + 1/2); 1 - a*b; 2*c; c*{LONG}; 1 + n",
+    1: "t - 2; t - 1 - p; a + exp(c); a; -n; a*b; n*n; n*(n - 1); n/(n - 1); a/2; n**2; c*0 + 1; a**3; "
+    "exp(c); 1 - p; 1/2 - w; 1/2 + w; a - n; 2 - 2*p + a; a*b + p; a*b - n*p; log(3/2); 1/exp(c); "
+    f"a*{LONG}; {LONG}; (-2)*(-{LONG})",
+    -1: "2 - t; n*2**8191*4; n; -a; a*n; a/n; n/a; n/3; a/-3; n**3; p - 1; w - 1/2; n - a; 3*p - 3; "
+    f"n*a - b; log(2/3); 1/n; -exp(c); n*{LONG}; -{LONG}*a; (-{LONG})**3",
+    None: "t - 5/2; t - 2 - p; c; w; -c; c*a; a*c; c/a; c**3; a - 1; a - b; 1/2 - p; p - 1/2; 1/3 - w; "
+    "1/3 + w; 1 - 2*p; a + n; a*b - p; p - a*b; a*b + c; a*b + n*p; c*a + 1; log(a); log(a + 1/2); "
+    f"1 - a*b; 2*c; c*{LONG}; 1 + n",
     0: "a - a; 0*c; 2*a - a - a; 0/a; log(1); a*b - b*a",
 }
 

@@ -4,17 +4,19 @@ import math
 from dataclasses import replace
 from fractions import Fraction as F
 from functools import cache
+from typing import get_args
 
 import numpy as np
 import pytest
 
 import gricean_spec
-from gricean_impl.planning import factors, masks
-from gricean_impl.planning.context import Unplannable
+from gricean_impl.planning import contraction, factors, masks
+from gricean_impl.planning.context import Context, Unplannable
 from gricean_impl.planning.planner import plan
+from gricean_impl.program import Operation
 from gricean_impl.running.rescue import rescue
 from gricean_oracle import exact_doubles
-from gricean_spec import Axis, Model, Parameter, load, table
+from gricean_spec import Axis, Model, Parameter, limits, load, table
 from gricean_spec.nodes import Substitution
 
 RANGES = {"a": "(0, inf)", "b": "(0, inf)", "p": "(0, 1)", "g": "[0, inf)", "c": "(-inf, inf)", "n": "(-inf, 0)"}
@@ -82,6 +84,15 @@ U + V
 U - V
 a * U + b * V
 (U + V) + U.rename(u=v)
+a + U
+(V - V) * (U + 0)
+(U * U - U * U + 1 / (u != 1)) / (V * V)
+a / (U + V)
+log(a * P + V * V)
+(a * I) ** (u / u)
+(a * I) ** (2 + 0 * (1 / u) + u / u - 1)
+exp(a * U) ** 2
+(-log(a * (u < 4) / 9)) ** 2
 U * V
 (a * U) * (b * V)
 (-a * U) * V
@@ -145,6 +156,12 @@ table([0, 0, 0], i) + a
 table([-2, -2, -2], i) * a
 table([-2, 0, -1], i) * a
 table([-1, 0, -1], i) * a
+table([-1, 0, 1], i).at(i=0) * table([1, 0, 2], i).at(i=1) + a
+(a / S.at(i=2).at(j=2) / (S + 7) ** 2 * table([-2, 3, 1], i) ** 2).at(i=0)
+(table([1e-200, 1e-190, 1e-200], i) * table([1e-200, 2e-200, 1e-190, 1e-200], j) * M).sum(i, j) * 10**380 * a
+(table([1e200, 1e190, 1e200], i) * table([1e200, 2e200, 1e190, 1e200], j) * M).sum(i, j) / 10**380 * a
+(table([1e-200, 1e-190, 1e-200], i) * table([1e-200, 2e-200, 1e-190, 1e-200], j) * (a + W) * M).sum(i, j) * 10**380
+(table([1e298, 1.5e298, 1.25e298], i) * table([1.5e10, 1e10, 1e10], i) * (a + j) * (a + M) * M).sum(i) / 10**300
 table([F(1, 10**400), 0, 1], i) * a * 10**400
 table([F(-1, 10**400), 2, 10**400], i) * a / table([F(1, 10**400), 1, 10**400], i)
 table([1e-200, 1, 1e200], i) * table([1e-200, 2, 1e200], i) * a / table([1e-300, 1, 1e300], i)
@@ -238,6 +255,15 @@ exp(a * log(1e-10 * G))
 (((G**a + G)**a + G)**b).sum(i)
 (a * S) ** 2
 (a * S) ** 3
+(-a * W) ** 2
+(-a * W) ** 4
+(a * W) ** 1.5
+(c + I) ** 2.5
+(a * W) ** (2 + log(a))
+(a * W) ** (2 * log(a))
+(a * W) ** (2 * I * b)
+(a * W) ** (2 * I)
+((c + I) ** 64) ** 2 / (c + I) ** 64
 (-a * W) ** -3
 (c - I) ** 5
 (c - I) ** 64
@@ -279,6 +305,12 @@ G ** g
 (M * (k > 0)).sum(i, j, k) * a
 (a + 0 * W).sum(i, j)
 (a * I + 0 * J).sum(j)
+(a * I + 0 * W * K).sum(i, j, k)
+(log(a * I) + 0 * W).sum(j)
+(S * J * I * K).sum(j) * a
+(a**j * S * J).sum(j)
+(a**i * b**j * W * K * I * J * M).sum(j)
+(a + I) * (b + J) * (p + k) * (a + W) * (b + K) / (a + i * k)
 (M * (1 - M) * a**j).sum(j)
 (G * (j == 3) * a**j).sum(j)
 (W * J * I * a).sum(j)
@@ -342,6 +374,7 @@ def test_a_plan_gives_the_exact_cells(text, monkeypatch):
     # Large tables take other routes. These are the same routes, on tables small enough to check.
     for module in (masks, factors):
         monkeypatch.setattr(module, "SMALL", 3)
+    monkeypatch.setattr(masks, "SLAB", 3 + len(text) % 8)
     np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
 
 
@@ -387,6 +420,13 @@ def test_a_plan_gives_the_exact_cells(text, monkeypatch):
         ("1 / (exp(1) * exp(2) - exp(3) * (1 + 1e-15))", {}),
         ("1 / log(exp(1e-15))  + 1 / log(exp(1) / exp(1 - 1e-15) + 0 * a)", {}),
         ("1 / log(1 + table([1e-15, 1, 2], i))", {}),
+        ("1 / (exp(1) * exp(2) + -exp(3) * (1 + 1e-15) * table([1, -1], k))", {}),
+        ("1 / (exp(I) * 1e9 - exp(I + 1e-13) * 1e9)", {}),
+        ("1 / (((a * 0.1 + a * 0.2 - 0.3 * b) + 0 * J) * (b + J)).sum(j)", {"a": 1, "b": 1}),
+        ("1 / (1e9 * a**i * table([0.1, 0.2, -0.3], i)).sum(i)", {"a": 1}),
+        ("log(table([3, 0.5, 2], i) - p)", {"p": 0.75}),
+        ("log(1 / (1 + a) - p)", {"p": 0.75}),
+        ("log(g * g)", {"g": 0}),
     ],
 )
 def test_a_plan_declines_where_what_it_assumed_is_not_sure(text, point):
@@ -434,3 +474,171 @@ def test_a_plan_assumes_nothing_of_cells_that_do_not_need_it(text, point):
 def test_what_the_rules_cannot_settle_is_not_planned(text, reason):
     with pytest.raises(Unplannable, match=reason):
         program_of(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "most", "rules"),
+    [
+        ("a * b / (b * a)", 0, "cancel"),
+        ("a * W - W * a", 0, "cancel"),
+        ("(a + b) - (a + b)", 0, "cancel"),
+        ("1 * a", 0, ""),
+        ("a * W", 11, "merge-equal"),
+        ("a * M", 0, "zero-pattern"),
+        ("a * table([2, 2, 2], i)", 1, ""),
+        ("a * table([2, 5, 2], i)", 2, "merge-equal"),
+        ("a * I * J * W", 27, ""),
+        ("a * W + a * J", 11, "merge-equal"),
+        ("a * M + b * M", 1, "zero-pattern"),
+        ("(a * I * b**j).sum(j)", 9, "factor-out matrix-product zero-pattern"),
+        ("(a**j * W).sum(j)", 7, "matrix-product zero-pattern"),
+        ("(a**j * M).sum(j)", 6, "matrix-product needed-cells zero-pattern"),
+        ("(a**j * (j == i)).sum(j)", 3, "needed-cells zero-pattern"),
+        ("(a**i * b**j * p**k).sum(i, j, k)", 14, "factor-out matrix-product zero-pattern"),
+        ("(a**i * W * K * b**k).sum(i, j, k)", 15, "factor-out matrix-product merge-equal zero-pattern"),
+        ("(W * K).sum(j) * a", 6, "zero-pattern"),
+        ("exp(log(a) + log(b))", 1, "exp-of-sum"),
+        ("exp(a * log(W))", 11, "merge-equal"),
+        ("exp(a * (log(I * b) + log(J)))", 23, "exp-of-sum log-of-product"),
+        ("exp(a * I + b * J)", 31, ""),
+        ("exp(a * I + b * I)", 7, ""),
+        ("exp(a * (log(M * J) - c * I))", 16, "exp-of-sum needed-cells zero-pattern"),
+        ("log(a * I * J)", 27, "log-of-product"),
+        ("log((a + I) ** b)", 9, "log-of-power"),
+        ("log(((a + I) ** b) ** a)", 10, "log-of-power"),
+        ("(a * I) ** 2", 4, "whole-power"),
+        ("(a + I) ** 3", 6, ""),
+        ("(c + I) ** 4", 9, "whole-power"),
+        ("(c + I) ** 3", 9, "whole-power"),
+        ("(c + I) ** 64", 21, "whole-power"),
+        ("log(1 - p)", 2, ""),
+        ("log(2 - a)", 3, "assume-positive"),
+        ("1 / (a ** c)", 2, ""),
+        ("normalize(a**j * I * b, j)", 9, "cancel matrix-product zero-pattern"),
+        ("normalize(a**j * W, j)", 31, "matrix-product zero-pattern"),
+        ("normalize(a**j * W, j).at(i=1)", 13, "matrix-product select-first zero-pattern"),
+        ("normalize(a**j * W * K, (j, k)).sum(k)", 27, "factor-out matrix-product needed-cells sum-first zero-pattern"),
+        ("normalize(a**j * W, j).at(j=1)", 22, "matrix-product needed-cells zero-pattern"),
+        ("normalize(a**j * (i == j), j)", 0, "certain-rows zero-pattern"),
+        ("(a + W).at(i=0)", 4, "merge-equal needed-cells"),
+        ("(a + W) * M", 6, "merge-equal needed-cells zero-pattern"),
+        ("(a + W) / (b + W) * M", 18, "merge-equal needed-cells zero-pattern"),
+        ("((W**a + 1)**a + 1)**a", 80, "matrix-product merge-equal rescale"),
+        ("log(a**j * G).sum(i)", 0, "log-of-product zero-pattern"),
+        ("(a * M).sum(j) + (a * (1 - M)).sum(j)", 1, "factor-out zero-pattern"),
+    ],
+)
+def test_the_rules_that_a_shape_calls_for_fire_and_keep_its_values_few(text, most, rules):
+    """`most` is a budget: the values that the plan computes for each point, which no change should raise."""
+    program = program_of(text)
+    assert sum(step.size for step in program.steps if step.operands) <= most
+    assert sorted(+program.rules) == rules.split()
+    np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log(exp(c) + a)",
+        "log(a**c * I + 1)",
+        "log(3 - p)",
+        "log((a * G + b * M).sum(j) + 1)",
+        "log((a**j * G).sum(j))",
+        "log((G * K).sum(j) + a)",
+        "log(a * table([F(1, 10**400), 1, 2], i) + 1)",
+        "log(a * table([1e-305, 1, 2], i) + exp(-800 * I))",
+        "log((a * G) ** 2)",
+        "log((1 - p) * (2 - p))",
+        "log(table([3, 1, 2], i) - p)",
+    ],
+)
+def test_what_is_plainly_positive_is_not_checked_at_each_point(text):
+    steps = program_of(text).steps
+    assert "require" not in {step.operation for step in steps}
+    assert all(step.positive for step in steps if step.operation in ("matrix", "exp", "power") or step.name == "a")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "g + c",
+        "g * a + g * g",
+        "1 - 2 * p",
+        "I - 3 * a",
+        "table([1, 2, 1.25], i) - a",
+        "p - 1 + a * n",
+        "(a + g * I) - 2",
+        "exp(c) + log(p)",
+        "(a**j * S).sum(j)",
+        "(a**j * S * J).sum(j)",
+        "((c - j) * W).sum(j)",
+        "a * table([F(-1, 10**400), 1, 2], i) + 1",
+        "S * a + S * S",
+    ],
+)
+def test_a_step_is_marked_positive_only_if_it_is(text):
+    program = program_of(text)
+    point = {name: np.array([x]) for name, x in (POINT | {"g": 0.0, "c": -1.0, "p": 0.75}).items()}
+    for step in program.steps:
+        assert step.operation in get_args(Operation)
+        assert not step.positive or step.constant or (rescue(replace(program, result=step), point, 1)[0] > 0).all()
+        assert not (step.positive and step.constant) or (step.constant.mantissa > 0).all()
+
+
+@pytest.mark.parametrize("query", ["T(j=2)", "T(j>=1)", "T", "T(j=2, k=0 | i=0)"])
+def test_no_probability_is_rounded_to_more_than_one(query):
+    text = f"normalize(a**j * exp(99 * (j == 2) * (k == 0)) * W * I / (b + J) * (K + 1), (j, k)) ? {query}"
+    program = program_of(text)
+    for a in np.linspace(0.3, 3, 25):
+        values = rescue(program, {name: np.array([x]) for name, x in (POINT | {"a": a}).items()}, 1)[0]
+        assert 1 - 1e-14 < values[0].take(program.slots).max() <= 1
+
+
+def test_a_cell_alone_in_its_row_is_exactly_one():
+    for text in ("normalize(a**i + 0 * one, one)", "normalize(a**j * W * (i == j), j)"):
+        assert not program_of(text).steps and set(planned(text)) <= {0, 1}
+
+
+def test_each_step_names_the_table_that_it_was_made_for():
+    def model():
+        a = Parameter("a", 1)
+        weights = (a + NAMES["I"]) * NAMES["W"]
+        shares = gricean_spec.normalize(weights, i)
+        return Model({"T": gricean_spec.exp(shares * shares)})
+
+    query = load(model).query("T", ["a"])
+    tables = {step.operation: step.table for step in plan(query.node, ("i", "j"), False).steps}
+    assert [tables[name] for name in ("add", "matrix", "exp")] == ["weights", "shares", "T"]
+    assert tables["require"] is not None
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "size", "reason"),
+    [(limits, "STORED_CELLS", 12, "too large"), (contraction, "MOST_ENTRIES", 12, "too many")],
+)
+def test_a_table_past_a_limit_is_not_planned(monkeypatch, module, limit, size, reason):
+    question(text := "(a**j * W).sum(j)")
+    monkeypatch.setattr(module, limit, size)
+    program_of(text)
+    monkeypatch.setattr(module, limit, size - 1)
+    with pytest.raises(Unplannable, match=reason):
+        program_of(text)
+
+
+@pytest.mark.parametrize("repeats", [0, 5, 150])
+def test_a_large_table_keeps_its_values_whether_or_not_they_repeat(monkeypatch, repeats):
+    monkeypatch.setattr(factors, "SMALL", 10)
+    values = np.random.default_rng(0).permutation(
+        np.r_[np.arange(200 - repeats) + 1.5, [7.25, 3.25, 7.25, 7.25, 99.25] * (repeats // 5)]
+    )
+    t = table(values, Axis("long", range(200))) + NAMES["a"]
+    program = plan(load(Model({"T": t})).query("T", ["a"]).node, ("long",), False)
+    np.testing.assert_array_equal(rescue(program, {"a": np.array([2.0])}, 1)[0][0].take(program.slots), values + 2)
+    assert program.work <= (200 if repeats < 100 else 120)
+
+
+def test_equal_codes_are_one_object_and_unequal_ones_are_not():
+    context, codes = Context(1e300), np.arange(5000)
+    changed = codes.copy()
+    changed[1] = 0
+    assert context.shared(codes) is context.shared(codes.copy()) is not context.shared(changed)
