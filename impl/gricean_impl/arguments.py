@@ -15,6 +15,7 @@ from gricean_spec.intervals import Interval
 from gricean_spec.nodes import Variable
 
 COPIED_POINTS = 2_000_000
+_DOUBLE = np.dtype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,19 @@ class Range:
                 f"{self.name} must be a real number or an array of them, not {shorten(repr(value))}",
                 f"pass floats in {self.within}.",
             ) from None
-        if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):  # np.ma is slow to import
+        if given is not value and isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
             raise BadInput(f"{self.name} has masked values", "fill them in, or leave those points out.")
-        if array.size and not self.low <= array.min() <= array.max() <= self.high:
+        if array.size and not self.holds(array):
             bad = array[~((array >= self.low) & (array <= self.high))].flat[0]
             raise BadInput(
                 f"{self.name}={bad} is outside its range {self.within}", f"keep {self.name} within that range."
             )
         return array
+
+    def holds(self, array: Array) -> bool:
+        if array.size < 2000:  # quicker to start than min and max, and a NaN wins here too
+            return bool(self.low <= array.item(array.argmin()) <= array.item(array.argmax()) <= self.high)
+        return bool(self.low <= array.min() <= array.max() <= self.high)
 
 
 def _end(end: Fraction | None, within: Interval, outwards: float) -> float:
@@ -106,6 +112,25 @@ def one_point(
             return None
         values[name] = float(value)
     return (values, (1,) * dimensions) if len(values) == len(ranges) else None
+
+
+def plain_list(
+    ranges: Mapping[str, Range], defaults: Mapping[str, Array], given: Mapping[str, object]
+) -> tuple[dict[str, Array], int] | None:
+    """The columns and the length of a call that is plainly a list of good points, in arrays of doubles and floats."""
+    columns, count = dict(defaults), 0
+    for name, value in given.items():
+        if not (allowed := ranges.get(name)):
+            return None
+        if type(value) is float and allowed.low <= value <= allowed.high:
+            columns[name] = np.array((value,))
+        elif type(value) is np.ndarray and value.ndim == 1 and value.dtype is _DOUBLE:
+            if len(value) < 2 or count not in (0, len(value)) or not allowed.holds(value):
+                return None
+            columns[name], count = value, len(value)
+        else:
+            return None
+    return (columns, count) if count and len(columns) == len(ranges) else None
 
 
 def column(array: Array, shape: tuple[int, ...]) -> Any:

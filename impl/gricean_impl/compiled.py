@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gricean_impl.arguments import Range, column, one_point, read
+from gricean_impl.arguments import Range, column, one_point, plain_list, read
 from gricean_impl.describe import describe
 from gricean_impl.engine import Engine
 from gricean_impl.layout import Array, names
@@ -38,6 +38,8 @@ class Compiled:
         self.parameters = tuple(self._ranges)
         self.defaults = {name: float(defaults[name]) for name in self._ranges if name in defaults}
         self._shape = tuple(map(len, query.axes))
+        self._cells = prod(self._shape)
+        self._default_columns = {name: np.array([value]) for name, value in self.defaults.items()}
         self._threads = thread_count(threads)
         self._scalar_code: PointFunction = _declines
         self._scalar_code_is_due = True
@@ -60,16 +62,23 @@ class Compiled:
                 self._scalar_code_is_due = False
             result = self._scalar_code(values)
             return (self._engine.point(values) if result is None else result).reshape(shape + self._shape)
-        arrays, shape = read(self._ranges, self.defaults, given)
-        self._require_room(count := prod(shape))
-        out = np.empty((count, prod(self._shape)))
+        if listed := plain_list(self._ranges, self._default_columns, given):
+            columns, count = listed
+            shape = (count,)
+        else:
+            arrays, shape = read(self._ranges, self.defaults, given)
+            self._require_room(count := prod(shape))
+            columns = {name: column(array, shape) for name, array in arrays.items()}
+        if count * self._cells > limits.STORED_CELLS:
+            self._require_room(count)
+        out = np.empty((count, self._cells))
         if count:
-            self._engine.fill({name: column(array, shape) for name, array in arrays.items()}, out)
+            self._engine.fill(columns, out)
         return out.reshape(shape + self._shape)
 
     def _require_room(self, points: int) -> None:
         hint = "pass fewer points at a time, or ask for a marginal or for one row."
-        limits.require(points * prod(self._shape), limits.STORED_CELLS, "cells in one result", hint)
+        limits.require(points * self._cells, limits.STORED_CELLS, "cells in one result", hint)
 
     def plan(self) -> str:
         """The rules that apply to the query, and the steps that are left for each point."""

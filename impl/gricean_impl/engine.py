@@ -30,7 +30,7 @@ class Engine:
         self, root: Node, order: Names, is_probability: bool, ranges: Mapping[str, Range], threads: int
     ) -> None:
         self.root, self.order, self.is_probability, self.ranges = root, order, is_probability, ranges
-        self.threads = threads
+        self.threads, self.cells = threads, root.size
         self.program: Program | None = None
         self.obstacle = ""
         try:
@@ -52,18 +52,26 @@ class Engine:
             at = tuple((name, values[name]) for name, ends in self.ends.items() if values[name] in ends)
             if at and (special := self._special(at)):
                 return special.point(values)
-        out = np.empty((1, self.root.size))
+        out = np.empty((1, self.cells))
         if not (self.sweep and self.sweep.point(values, out)):
             self._slower({name: np.array([value]) for name, value in values.items()}, out, np.arange(1))
         return out
 
     def fill(self, columns: Columns, out: Array) -> None:
         """Fill `out`, which is [point, cell]."""
-        if all(len(column) == 1 for column in columns.values()):
+        if len(out) == 1 or not columns or max(map(len, columns.values())) == 1:
             out[...] = self.point({name: float(column[0]) for name, column in columns.items()})
             return
-        uniform = {name: float(columns[name][0]) for name in self.ends if len(columns[name]) == 1}
-        at = tuple((name, value) for name, value in uniform.items() if value in self.ends[name])
+        at = (
+            tuple(
+                (name, value)
+                for name, ends in self.ends.items()
+                if len(columns[name]) == 1
+                if (value := float(columns[name][0])) in ends
+            )
+            if self.ends
+            else ()
+        )
         if at and (special := self._special(at)):
             special.fill(columns, out)
         elif self.sweep:
@@ -82,7 +90,7 @@ class Engine:
         return self.special.get(at)
 
     def _slower(self, columns: Columns, out: Array, failed: Array) -> None:
-        batch = max(1, BATCH_CELLS // max(self.root.size, 8))
+        batch = max(1, BATCH_CELLS // max(self.cells, 8))
         for start in range(0, len(failed), batch):
             left = failed[start : start + batch]
             if self.program:
@@ -113,7 +121,7 @@ class Engine:
             group = chosen[kind.ravel() == place]
             at = tuple((name, value) for name, value in zip(self.ends, row, strict=True) if value != np.inf)
             if at and (special := self._special(at)):
-                part = np.empty((len(group), self.root.size))
+                part = np.empty((len(group), self.cells))
                 special.fill(_only(columns, group), part)
                 out[group] = part
             else:

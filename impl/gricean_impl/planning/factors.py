@@ -97,7 +97,9 @@ def slots_of(context: Context, root: Factor) -> Slots:
 def _distinct_values(values: Array) -> tuple[Array, Array]:
     """Sorting a large table would cost more than all the rest of planning, so only its common values are merged."""
     if values.size <= 16 * SMALL:
-        return np.unique(values, return_inverse=True)
+        _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+        cells, codes = distinct(first[codes], values.size)  # in the order of the cells, which often spares a gather
+        return values[cells], codes
     sample, counts = np.unique(values[np.arange(SMALL) * 1_000_003 % values.size], return_counts=True)
     if not len(common := sample[counts > 1]) or len(sample) > 0.9 * SMALL:
         return values, every(values.size)

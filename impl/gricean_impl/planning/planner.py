@@ -48,7 +48,7 @@ class _Planner:
             named[node] = (node.source and node.source.table) or named.get(node)
             named |= dict.fromkeys(node.operands, named[node])
         for node in graph:
-            context.table = named[node]
+            context.table = named[node] = named[node] or next(filter(None, map(named.get, node.operands)), None)
             self.forms[node] = self._form(node)
 
         step, slots, fixed = self._result(root, is_probability)

@@ -5,6 +5,7 @@ report that at no cost. Points that raise one, or fail a requirement, are handed
 """
 
 from collections.abc import Callable
+from contextvars import copy_context
 from functools import cache, partial
 from typing import Any, TypeAlias
 
@@ -68,6 +69,12 @@ class Machine:
         for row, cell in enumerate(buffers.cells):
             if isinstance(cell, Step) and buffers.first_row[cell] != row:
                 self.calls.append((np.copyto, (self.memory[row], self.vectors[cell][0]), None))
+        if len(totals := self.memory[buffers.totals]):
+            self._check_totals(totals, np.empty_like(totals), positive=True, may_underflow=True)
+        # NumPy keeps its settings in a context, and entering one that is ready costs next to nothing.
+        with np.errstate(all="raise"):
+            np.setbufsize(64)  # or NumPy copies broadcast rows into one long buffer
+            self._context = copy_context()
         self.results = self.memory[: len(buffers.prefilled)]
         self.picked = self.memory[buffers.picked_row :][: len(buffers.picks)]
 
@@ -143,7 +150,7 @@ class Machine:
         vector = vector if vector.shape[1] == out.shape[1] else np.broadcast_to(vector, (len(vector), out.shape[1]))
         flat, flat_out = (vector[:, 0], out[:, 0]) if out.shape[1] == 1 else (vector, out)
         if method == "dense":
-            function = matrix.dense.dot if flat.ndim == 1 else partial(np.matmul, matrix.dense)
+            function = matrix.dense.dot if flat.size <= 20 * FEW else partial(np.matmul, matrix.dense)
             self.calls.append((function, (flat, flat_out), None))
         elif method == "sparse":
             self.calls.append((_sparse_product, (matrix.sparse, flat, flat_out), None))
@@ -166,20 +173,23 @@ class Machine:
             if terms is not out:
                 flat = terms[:, 0] if out.shape[1] == 1 else terms
                 self.calls.append((np.add.reduceat, (flat, matrix.starts[:-1], 0, None, flat_out), None))
-        # BLAS and SciPy report no flags that can be relied on, so these calls raise them afterwards.
-        spare, watch = self._scratch(step.size, narrow), (out, SAFE_TOTAL if step.positive else 0.0)
-        self.calls.append((np.subtract, (out, out, spare), watch))
-        if step.positive and matrix.least < 1:
-            few = out.size <= 20 * FEW
-            self.calls.append(
-                (np.divide, (_OVERFLOWS_BELOW_SAFE, out, spare), watch) if few else (_above, watch, watch)
-            )
+        if not self.buffers.totals.start <= self.buffers.first_row.get(step, -1) < self.buffers.totals.stop:
+            self._check_totals(out, self._scratch(step.size, narrow), step.positive, step.positive and matrix.least < 1)
+
+    def _check_totals(self, totals: Array, spare: Array, positive: bool, may_underflow: bool) -> None:
+        """BLAS and SciPy report no flags that can be relied on, so these calls raise them afterwards."""
+        watch = (totals, SAFE_TOTAL if positive else 0.0)
+        self.calls.append((np.subtract, (totals, totals, spare), watch))
+        if may_underflow and totals.size <= 20 * FEW:
+            self.calls.append((np.divide, (_OVERFLOWS_BELOW_SAFE, totals, spare), watch))
+        elif may_underflow:
+            self.calls.append((_above, watch, watch))
 
     def run(self, out: Array) -> Array | None:
-        """Fill `out`, which is [point, cell], from the inputs. Returns which points failed, if any may have.
+        """Fill `out`, which is [point, cell], from the inputs. Returns which points failed, if any may have."""
+        return self._context.run(self._run, out)
 
-        Call under `np.errstate(all="raise")`.
-        """
+    def _run(self, out: Array) -> Array | None:
         failed, calls, watch = None, iter(self.calls), None
         while True:
             try:

@@ -1,5 +1,7 @@
 """Where each step's slots live: in rows that are used again as soon as they are free, so as to stay in the cache."""
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 
 from gricean_impl.layout import Array
@@ -9,6 +11,8 @@ from gricean_impl.running.products import Method, choose, padded_strides
 from gricean_impl.running.strides import Strides, best_grid
 from gricean_impl.running.unrolling import Value, unroll
 
+Style: TypeAlias = Literal["single", "vectors", "unrolled"]
+
 
 class Buffers:
     """The rows of a program for chunks of any width. `uniform` names the parameters that are the same at every point.
@@ -17,7 +21,7 @@ class Buffers:
     are the cells themselves. `picks` finds the cells among them, or only the varying cells if those are few.
     """
 
-    def __init__(self, program: Program, uniform: frozenset[str], style: str, scipy: bool) -> None:
+    def __init__(self, program: Program, uniform: tuple[str, ...], style: Style, scipy: bool) -> None:
         self.cells: list[Value] = []
         self.first_row: dict[Step, int] = {}
         self.is_dense = style == "unrolled" or 4 * len(program.cells) >= len(program.fixed) or len(program.fixed) <= 64
@@ -40,19 +44,26 @@ class Buffers:
         self.narrow: set[Step] = set()  # the steps that are the same at every point, and have no rows here
         self.spare_row: dict[Step, int] = {}
         self.rows = len(self.prefilled)
+        # At a single point a call costs more than its work, so totals stay side by side, to be checked together.
+        self.totals = slice(self.rows, self.rows)
+        for step in self.steps:
+            if style == "single" and step.matrix and step.positive and step not in self.first_row:
+                self.first_row[step], self.rows = self.rows, self.rows + step.size
+                self.totals = slice(self.totals.start, self.rows)
         self._taken = {0: self.rows}
         self._place(uniform, style == "single", scipy)
-        self._taken = {0: len(self.prefilled)}
+        self._taken = {0: self.totals.stop}
         self.in_order = np.array_equal(self.picks, np.arange(len(self.picks)))
         self.picked_row = 0 if self.in_order else self._take(len(self.picks))
         dense = [step.matrix for step, method in self.methods.items() if method == "dense" and step.matrix]
         self.largest_product = max((matrix.height * matrix.width for matrix in dense), default=0)
 
-    def _place(self, uniform: frozenset[str], single: bool, scipy: bool) -> None:
+    def _place(self, uniform: tuple[str, ...], single: bool, scipy: bool) -> None:
         results = set(self.first_row)
         grids: dict[tuple[int, ...], tuple[int, list[Strides | None]]] = {}
         last_use = {operand: step for step in self.steps for operand in step.operands}
-        self.last = results - set(last_use)  # a step that nothing follows is right even if it leaves the range
+        # A step that nothing follows is right even if it leaves the range of a double.
+        self.last = results - set(last_use)
         for step in self.steps:
             if step.name and step.name not in uniform and step not in results:
                 self.first_row[step] = self._take(1)

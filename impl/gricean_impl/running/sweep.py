@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from gricean_impl.layout import Array
 from gricean_impl.program import Program
 from gricean_impl.running.arrays import Machine, flags_work
-from gricean_impl.running.buffers import Buffers
+from gricean_impl.running.buffers import Buffers, Style
 from gricean_impl.running.lowering import in_range
 from gricean_impl.running.products import IMPORT_NANOSECONDS, saving
 from gricean_impl.running.threads import one_blas_thread, share
@@ -18,58 +18,93 @@ from gricean_impl.running.threads import one_blas_thread, share
 # For each parameter: a value for each point, which can be sliced and indexed, or an array of one value for them all.
 Columns: TypeAlias = Mapping[str, Any]
 
-CHUNK_NUMBERS = 250_000  # in the buffers of one chunk
-LEAST_WIDTH, MOST_WIDTH = 64, 16_000
-UNROLLED_WORK, UNROLLED_POINTS = 250, 2_000  # a call for each slot pays on small programs with long rows
+CHUNK_NUMBERS = 600_000  # in the buffers of one chunk
+LEAST_WIDTH, MOST_WIDTH = 64, 32_000
+UNROLLED_WORK, UNROLLED_POINTS = 250, 1_000  # a call for each slot pays with long rows, or few slots to a step
 MEMORY_NUMBERS = 16_000_000  # in the buffers of all threads together
 THREAD_WORK = 400_000  # operations that are worth starting a thread for
 BLAS_THREAD_WORK = 250_000  # multiplications in one product, below which BLAS starts no threads
 SET_ASIDE = 50_000  # failed points that may wait for the slower paths
 
 
+@dataclass
+class _Schedule:
+    """How a call with some number of points is cut up. A thread takes a machine out of `idle` while it works."""
+
+    buffers: Buffers
+    width: int
+    threads: int
+    limits_blas: bool
+    saving: float  # the nanoseconds that SciPy would save on each such call
+    idle: list[Machine] = field(default_factory=list)
+
+    def take(self) -> Machine:
+        try:
+            return self.idle.pop()
+        except IndexError:
+            return Machine(self.buffers, self.width)
+
+
 class Sweep:
     def __init__(self, program: Program, threads: int) -> None:
         self.program, self.threads = program, threads
         self.work = program.work + len(program.fixed)
-        matrices = [step.matrix for step in program.steps if step.matrix]
-        self.savings = {single: sum(saving(matrix, single) for matrix in matrices) for single in (False, True)}
         self.in_range = flags_work() and in_range(program)
         self.missed = 0.0  # the nanoseconds that SciPy would have saved so far
-        self.buffers: dict[tuple[frozenset[str], str, bool], Buffers] = {}
-        self.idle: dict[tuple[Buffers, int], list[Machine]] = {}
+        self.buffers: dict[tuple[tuple[str, ...], Style, bool], Buffers] = {}
+        self.schedules: dict[tuple[tuple[str, ...], int], _Schedule] = {}
 
-    def _buffers(self, uniform: frozenset[str], style: str, count: int) -> Buffers:
-        single = style == "single"
-        self.missed += self.savings[single] * count
-        scipy = self.savings[single] > 0 and (self.missed > IMPORT_NANOSECONDS or "scipy.sparse" in sys.modules)
-        if (key := (uniform, style, scipy)) not in self.buffers:
+    def _schedule(self, uniform: tuple[str, ...], count: int) -> _Schedule:
+        if schedule := self.schedules.get((uniform, count)):
+            self.missed += schedule.saving
+            if not schedule.saving or self.missed < IMPORT_NANOSECONDS:
+                return schedule
+        threads = max(1, min(self.threads, count, self.work * count // THREAD_WORK))
+        steps = sum(bool(step.operands) for step in self.program.steps)
+        unrolled = self.work <= UNROLLED_WORK and (count >= UNROLLED_POINTS or self.program.work <= 7 * steps)
+        style: Style = "unrolled" if unrolled else "vectors"
+        # Short rows make slow loops. One point at a time, the loops run along the slots.
+        single = count == 1 or (count < 8 * threads and self.work > 10_000)
+        buffers, missed = self._buffers(uniform, "single" if single else style, count)
+        if not single and 8 * buffers.rows * threads > MEMORY_NUMBERS:
+            single, (buffers, missed) = True, self._buffers(uniform, "single", count)
+        if single:
+            width, threads = 1, max(1, min(threads, MEMORY_NUMBERS // buffers.rows))
+        else:
+            widest = min(max(CHUNK_NUMBERS // buffers.rows, LEAST_WIDTH), MOST_WIDTH)
+            chunks = -(-count // min(widest, MEMORY_NUMBERS // (buffers.rows * threads)))
+            width = -(-count // (-(-chunks // threads) * threads))
+            width += width % 64 == 0  # rows a power of 2 apart compete for the same lines of the cache
+        limits_blas = buffers.largest_product * width > BLAS_THREAD_WORK and (threads > 1 or self.threads == 1)
+        held = sum(one.buffers.rows * one.width * one.threads for one in list(self.schedules.values()))
+        if len(self.schedules) >= 16 or held > 4 * CHUNK_NUMBERS:
+            self.schedules = {}
+        schedule = self.schedules[uniform, count] = _Schedule(buffers, width, threads, limits_blas, missed)
+        return schedule
+
+    def _buffers(self, uniform: tuple[str, ...], style: Style, count: int) -> tuple[Buffers, float]:
+        matrices = [step.matrix for step in self.program.steps if step.matrix and style != "unrolled"]
+        saved = count * sum(saving(matrix, style == "single") for matrix in matrices)
+        self.missed += saved
+        scipy = saved > 0 and (self.missed >= IMPORT_NANOSECONDS or "scipy.sparse" in sys.modules)
+        if (key := (uniform * (style != "single"), style, scipy)) not in self.buffers:
             self.buffers[key] = Buffers(self.program, *key)
-        return self.buffers[key]
-
-    def _machines(self, buffers: Buffers, width: int) -> list[Machine]:
-        """Those not in use. A thread takes one out while it works, so calls from several threads never share one."""
-        if (machines := self.idle.get((buffers, width))) is None:
-            if len(self.idle) >= 8 or any(one.rows * wide > 4 * CHUNK_NUMBERS for one, wide in list(self.idle)):
-                self.idle = {}
-            machines = self.idle[buffers, width] = []
-        return machines
+        return self.buffers[key], 0.0 if scipy else saved
 
     def point(self, values: Mapping[str, float], out: Array) -> bool:
         """Fill `out`, which is [1, cell], and say whether that went well."""
         if not self.in_range:
             return False
-        buffers = self._buffers(frozenset(), "single", 1)
-        machines = self._machines(buffers, 1)
-        machine = _take(machines, buffers, 1)
+        schedule = self._schedule((), 1)
+        machine = schedule.take()
         for name, row in machine.inputs:
             row[0] = values[name]
-        with np.errstate(all="raise"):
-            if self.threads == 1 and buffers.largest_product > BLAS_THREAD_WORK:
-                with one_blas_thread():
-                    failed = machine.run(out)
-            else:
+        if schedule.limits_blas:
+            with one_blas_thread():
                 failed = machine.run(out)
-        machines.append(machine)
+        else:
+            failed = machine.run(out)
+        schedule.idle.append(machine)
         return failed is None or not failed[0]
 
     def __call__(self, columns: Columns, out: Array, slower: Callable[[Array], None]) -> None:
@@ -79,51 +114,32 @@ class Sweep:
             for start in range(0, count, SET_ASIDE):
                 slower(np.arange(start, min(start + SET_ASIDE, count)))
             return
-        uniform = frozenset(name for name, column in columns.items() if len(column) < count)
-        unrolled = self.work <= UNROLLED_WORK and count >= UNROLLED_POINTS
-        buffers = self._buffers(uniform, "unrolled" if unrolled else "vectors", count)
-        threads = max(1, min(self.threads, count, self.work * count // THREAD_WORK))
-        if buffers.rows * 8 * threads > MEMORY_NUMBERS or (count < 8 * threads and self.work > 10_000):
-            # Short rows make slow loops. One point at a time, the loops run along the slots.
-            buffers, width = self._buffers(frozenset(), "single", count), 1
-            threads = max(1, min(threads, MEMORY_NUMBERS // buffers.rows))
-        else:
-            width = min(max(CHUNK_NUMBERS // buffers.rows, LEAST_WIDTH), MOST_WIDTH)
-            chunks = -(-count // min(width, MEMORY_NUMBERS // (buffers.rows * threads)))
-            width = -(-count // (-(-chunks // threads) * threads))
-            width += width % 64 == 0  # rows a power of 2 apart compete for the same lines of the cache
-        machines = self._machines(buffers, width)
+        uniform = tuple([name for name, column in columns.items() if len(column) < count])
+        schedule = self._schedule(uniform, count)
+        width = schedule.width
 
         def work(starts: Iterator[int]) -> None:
-            machine, waiting, held = _take(machines, buffers, width), [], 0
-            with np.errstate(all="raise"):
-                np.setbufsize(64)  # or NumPy copies broadcast rows into one long buffer; errstate restores it
-                for start in starts:
-                    stop = min(start + width, count)
-                    for name, row in machine.inputs:
-                        column = columns[name]
-                        if len(column) < count:
-                            row[:] = column[0]
-                        else:
-                            row[: stop - start] = column[start:stop]
-                            if stop - start < width:
-                                row[stop - start :] = row[0]
-                    if (failed := machine.run(out[start:stop])) is not None and failed.any():
-                        waiting.append(start + np.flatnonzero(failed))
-                        if (held := held + len(waiting[-1])) > SET_ASIDE:
-                            slower(np.concatenate(waiting))
-                            waiting, held = [], 0
-            machines.append(machine)
+            machine, waiting, held = schedule.take(), [], 0
+            for start in starts:
+                stop = min(start + width, count)
+                for name, row in machine.inputs:
+                    if name in uniform:
+                        row.fill(columns[name][0])
+                    else:
+                        row[: stop - start] = columns[name][start:stop]
+                        if stop - start < width:
+                            row[stop - start :] = row[0]
+                if (failed := machine.run(out[start:stop])) is not None and failed.any():
+                    waiting.append(start + np.flatnonzero(failed))
+                    if (held := held + len(waiting[-1])) > SET_ASIDE:
+                        slower(np.concatenate(waiting))
+                        waiting, held = [], 0
+            schedule.idle.append(machine)
             if waiting:
                 slower(np.concatenate(waiting))
 
-        competes = buffers.largest_product * width > BLAS_THREAD_WORK and (threads > 1 or self.threads == 1)
-        with one_blas_thread() if competes else nullcontext():
-            share(work, range(0, count, width), threads)
-
-
-def _take(machines: list[Machine], buffers: Buffers, width: int) -> Machine:
-    try:
-        return machines.pop()
-    except IndexError:
-        return Machine(buffers, width)
+        if schedule.limits_blas:
+            with one_blas_thread():
+                share(work, range(0, count, width), schedule.threads)
+        else:
+            share(work, range(0, count, width), schedule.threads)
