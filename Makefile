@@ -4,7 +4,7 @@ PEER_PYTHON ?= python3.12
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.installed
 
-.PHONY: demo test test-peers lint bench mutants
+.PHONY: demo test test-peers test-browser lint bench mutants
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -28,6 +28,10 @@ node_modules/.bin/webppl:
 # Needs Node.js and R.
 test-peers: $(READY) node_modules/.bin/webppl
 	$(BIN)/python -m pytest -q -m peers
+
+# Needs Chromium.
+test-browser: $(READY)
+	$(BIN)/python -m pytest -q -m browser
 
 lint: $(READY)
 	$(BIN)/ruff check .

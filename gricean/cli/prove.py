@@ -1,0 +1,157 @@
+"""`gricean prove`."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from math import prod
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from gricean.cli import options
+from gricean.output import Format, note, print_json, print_rows, progress, say
+from gricean.output.formats import json_value
+from gricean_spec import BadInput, shipped_models
+from gricean_spec.loading import find
+
+if TYPE_CHECKING:
+    from gricean.proving import Verdict
+
+Effort = Annotated[int, Option(metavar="N", min=1, max=1000, help="Multiplies the budget of steps.")]
+TimeLimit = Annotated[float, Option(metavar="SECONDS", min=0, help="For each claim. Past it, the answer is unknown.")]
+
+
+def command(
+    model: Annotated[str | None, Argument(metavar="[MODEL]", help="Without it, every shipped model.")] = None,
+    claim: Annotated[str | None, Argument(metavar="[CLAIM]", help="Or a finding's name. Without it, all.")] = None,
+    set_: options.Set = None,
+    free: options.Free = None,
+    where: options.Where = None,
+    sweep: options.Sweep = None,
+    certificate: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the proof. A sweep saves FILE-1, FILE-2 and so on.")
+    ] = None,
+    effort: Effort = 1,
+    time_limit: TimeLimit = 60,
+    format: options.FormatOption = Format.table,
+    digits: options.Digits = None,
+) -> int:
+    """Decide a claim over a whole range of the parameters, or decide a model's findings.
+
+    Exit status: 0 proved, or every finding as expected; 1 refuted, or a finding not as expected; 3 unknown.
+
+    Example: gricean prove apples-joint 'L1(access=n | utterance=all) == 1' --free base_rate --sweep n=1..20
+    """
+    from gricean.proving import Proved, prove
+
+    settings = options.read_settings(set_)
+    sweeps = options.read_sweeps(sweep, settings)
+    if certificate and (certificate.is_dir() or not certificate.parent.is_dir()):
+        raise BadInput(f"cannot write {certificate}", "name a file in a folder that exists.")
+    if claim is None or claim.isidentifier():
+        if free or where:
+            raise BadInput("a finding has its own range", "give a claim to go with --free or --where.")
+        if (model is None and (settings or sweeps)) or (claim is None and certificate):
+            raise BadInput("this needs a model, and --certificate a claim too", "write gricean prove MODEL CLAIM.")
+        return _findings(model, claim, settings, sweeps, certificate, format)
+
+    family = find(model)
+    points = list(options.each_setting(sweeps))
+    verdicts = [
+        prove(family, claim, options.read_free(free), where, effort=effort, time_limit=time_limit, **settings, **point)
+        for point in progress(points, prod(map(len, sweeps.values())))
+    ]
+    if format is Format.json:
+        print_json({"results": [{"name": None, **verdict.to_json()} for verdict in verdicts]})
+    elif format is Format.table and len(verdicts) == 1:
+        say(str(verdicts[0]))
+    else:
+        rows = [
+            (*map(json_value, p.values()), v.verdict, v.range, _detail(v))
+            for p, v in zip(points, verdicts, strict=True)
+        ]
+        print_rows([*sweeps, "verdict", "range", "detail"], rows, format, title=claim)
+        if (
+            format is Format.table
+            and (odd := next((v for v in verdicts if not isinstance(v, Proved)), None)) is not None
+        ):
+            say(f"\n{odd}")
+    _save(verdicts, certificate)
+    kinds = {verdict.verdict for verdict in verdicts}
+    return 1 if "refuted" in kinds else 3 if "unknown" in kinds else 0
+
+
+def _detail(verdict: "Verdict") -> str:
+    found = {**getattr(verdict, "counterexample", {}), **getattr(verdict, "cell", {})}
+    place = ", ".join(f"{name} = {value}" for name, value in found.items())
+    return f"fails at {place}" if place else str(getattr(verdict, "reason", ""))
+
+
+def _save(verdicts: Sequence["Verdict"], path: Path | None) -> None:
+    from gricean.proving import Proved
+
+    for i, verdict in enumerate(verdicts if path else (), start=1):
+        assert path is not None
+        target = path if len(verdicts) == 1 else path.with_stem(f"{path.stem}-{i}")
+        if isinstance(verdict, Proved):
+            verdict.save(target)
+        note(f"Saved {target}." if isinstance(verdict, Proved) else f"There is no proof to save as {target}.")
+
+
+def _findings(
+    model: str | None,
+    name: str | None,
+    settings: Mapping[str, Any],
+    sweeps: Mapping[str, Sequence[Any]],
+    certificate: Path | None,
+    format: Format,
+) -> int:
+    from gricean.proving import decide_findings
+
+    references = [model] if model else shipped_models()
+    runs = [
+        (point, decided)
+        for point in progress(options.each_setting(sweeps), prod(map(len, sweeps.values())))
+        for decided in decide_findings(
+            *(options.model_for(reference, settings, point) for reference in references),
+            names=[name] if name else None,
+            jobs=os.cpu_count() or 1,
+        )
+    ]
+    if not runs:
+        raise BadInput(f"{model} has no findings", "give a claim, or add Finding(…) to the model.")
+    if format is Format.json:
+        about = ({"name": d.name, "model": d.model, "says": d.finding.says} for _, d in runs)
+        outcomes = ({**d.verdict.to_json(), "expected": d.expected, "as_expected": d.as_expected} for _, d in runs)
+        print_json({"results": [{**b, **a} for a, b in zip(about, outcomes, strict=True)]})
+    elif format is Format.table and name and len(runs) == 1:
+        say(f"{runs[0][1].finding.says}\n{runs[0][1].verdict}".strip())
+    else:
+        rows = [
+            (
+                *[d.model] * (model is None),
+                *map(json_value, point.values()),
+                d.name,
+                d.verdict.verdict,
+                "yes" if d.as_expected else "NO",
+                "; ".join(filter(None, [_detail(d.verdict) or d.verdict.range, _each(d.finding.each)])),
+            )
+            for point, d in runs
+        ]
+        print_rows([*["model"] * (model is None), *sweeps, "finding", "verdict", "as expected", "range"], rows, format)
+    _save([verdict for _, d in runs for verdict in d.verdicts], certificate)
+    counts = Counter(d.verdict.verdict for _, d in runs)
+    surprises = {d.name: d.verdict.verdict for _, d in runs if not d.as_expected}
+    tally = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
+    note(f"{tally}. " + (f"Not as expected: {', '.join(surprises)}." if surprises else "Every finding is as expected."))
+    wrong = {d.verdict.verdict for _, d in runs if not d.as_expected}
+    return 1 if wrong - {"unknown"} else 3 if wrong else 0
+
+
+def _each(each: Mapping[str, Sequence[Any]]) -> str:
+    def listed(values: Sequence[Any]) -> str:
+        is_run = isinstance(values, range) and values.step == 1 and len(values) > 2
+        return f"{values[0]}..{values[-1]}" if is_run else ", ".join(str(json_value(value)) for value in values)
+
+    return "; ".join(f"each {name} in {listed(values)}" for name, values in each.items())
