@@ -84,7 +84,7 @@ FINDINGS = [
         free=ALL,
         settings=THREE,
         holds=False,
-        says="The implicature can reverse, since more red apples make it likelier that the speaker sees one.",
+        says="The implicature does not hold everywhere: more red apples make it likelier that the speaker sees one.",
     ),
     Finding(
         "some_implicates_not_all_given_full_access",

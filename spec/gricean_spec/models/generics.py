@@ -29,11 +29,20 @@ def model() -> Model:
 
 # Findings
 
+RARE = "S1(utterance=generic | prevalence=0.03) > 1/2"
+
 FINDINGS = [
     Finding(
         "rare_property_supports_a_generic",
-        "S1(utterance=generic | prevalence=0.03) > 1/2",
+        RARE,
         says="A property that few kinds have supports a generic at a prevalence of 3%, as with mosquitoes and malaria.",
+    ),
+    Finding(
+        "commoner_property_supports_a_generic",
+        RARE,
+        settings={"mix": 0.4},
+        holds=False,
+        says="Once 40% of kinds can have the property, a prevalence of 3% is no longer enough.",
     ),
     Finding(
         "endorsement_depends_on_the_prior",

@@ -80,6 +80,13 @@ FINDINGS = [
         says='With full access, a numeral that means "at least" is understood as "exactly".',
     ),
     Finding(
+        "numerals_are_exact_at_a_high_base_rate",
+        "argmax(L1(state | utterance=one, access=3)) == 1",
+        settings={**NUMERALS, "base_rate": 0.9},
+        holds=False,
+        says='At a base rate of 0.9 the prior wins, and "one" is no longer taken for exactly one.',
+    ),
+    Finding(
         "two_of_two_has_no_upper_bound",
         "L1(state=3 | utterance=two, access=2) == base_rate",
         free=ALL,

@@ -49,6 +49,13 @@ FINDINGS = [
         says="With the measured priors, the expected threshold lies between the usual price and the inferred one.",
     ),
     Finding(
+        "sweater_threshold_exceeds_usual_price_at_no_cost",
+        f"{USUAL} < {THRESHOLD}",
+        settings={"item": "sweater", "cost": 0},
+        holds=False,
+        says="If the word costs nothing, the expected threshold for a sweater is below the usual price.",
+    ),
+    Finding(
         "book_threshold_exceeds_usual_price",
         f"{USUAL} < {THRESHOLD}",
         settings={"item": "book"},

@@ -54,4 +54,11 @@ FINDINGS = [
         HALO,
         says="A round number is taken for its sharp neighbour more readily than the other way round.",
     ),
+    Finding(
+        "round_numbers_are_looser_at_no_cost",
+        HALO,
+        settings={"sharp_cost": 0},
+        holds=False,
+        says="The halo rests on the cost of sharp numbers: without it, the order reverses.",
+    ),
 ]

@@ -31,6 +31,8 @@ def model() -> Model:
 # Findings
 
 IRONY = "L1(state=amazing | utterance=terrible) > L1(state=terrible | utterance=terrible)"
+LITERAL = IRONY.replace(">", "<")
+NO_AROUSAL = {"weight_valence": 2, "weight_arousal": 0}
 AROUSAL = "L1(arousal=high | utterance=terrible) > L1(arousal=low | utterance=terrible)"
 
 FINDINGS = [
@@ -41,11 +43,25 @@ FINDINGS = [
     ),
     Finding(
         "irony_needs_the_arousal_goal",
-        IRONY.replace(">", "<"),
-        settings={"weight_valence": 2, "weight_arousal": 0},
+        LITERAL,
+        settings=NO_AROUSAL,
         says="Without the goal of conveying arousal, the order reverses.",
     ),
+    Finding(
+        "irony_needs_the_arousal_goal_at_low_alpha",
+        LITERAL,
+        settings={**NO_AROUSAL, "alpha": 0.5},
+        holds=False,
+        says='At alpha = 1/2 the prior wins, and "terrible" leans to amazing even without that goal.',
+    ),
     Finding("terrible_signals_arousal", AROUSAL, says='"Terrible" signals strong feeling.'),
+    Finding(
+        "terrible_signals_arousal_when_valence_matters",
+        AROUSAL,
+        settings={"weight_valence": 2},
+        holds=False,
+        says="The signal of strong feeling is lost once valence is twice as likely a goal as each of the others.",
+    ),
     Finding(
         "ironic_reading_is_likeliest",
         "argmax(L1(state | utterance=terrible)) == amazing",

@@ -54,8 +54,22 @@ FINDINGS = [
         says='"Anne or both" suggests that the speaker does not know whether Bob came.',
     ),
     Finding(
+        "disjunction_signals_ignorance_at_low_alpha",
+        IGNORANCE,
+        settings={"alpha": 2},
+        holds=False,
+        says="At alpha = 2 the prior for expert speakers wins, and the inference of ignorance is lost.",
+    ),
+    Finding(
         "disjunction_signals_the_lexicon",
         LEXICON,
         says='"Anne or both" points to the lexicon in which it is not redundant.',
+    ),
+    Finding(
+        "disjunction_signals_the_lexicon_at_alpha_3",
+        LEXICON,
+        settings={"alpha": 3},
+        holds=False,
+        says="At alpha = 3 it points to the other lexicon, although the finding holds at both 2 and 4.",
     ),
 ]

@@ -54,6 +54,13 @@ FINDINGS = [
         says="Of the worst performance, a speaker who wants to be kind as well as informative uses more negation.",
     ),
     Finding(
+        "two_goals_bring_indirect_speech_at_low_alpha",
+        BOTH_GOALS,
+        settings={"alpha": 0.4},
+        holds=False,
+        says="The order reverses if the first speaker is barely rational.",
+    ),
+    Finding(
         "indirect_speech_is_for_bad_news",
         BAD_NEWS,
         says="That speaker uses more negation of the worst performance than of the best.",
