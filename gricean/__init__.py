@@ -1,5 +1,6 @@
 """Rational Speech Act models, written once: exact answers, fast floats, proofs, and a checker for other code."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,9 @@ __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from gricean_spec import *  # noqa: F403
+
+if "IPython" in sys.modules:
+    import_module("gricean.display").register()
 
 
 def __getattr__(name: str) -> Any:

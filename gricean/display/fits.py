@@ -19,8 +19,8 @@ def plain(value: Any) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def assignments(pairs: Iterable[tuple[str, Any]]) -> str:
-    return ", ".join(f"{name}={shorten(plain(value), 40)}" for name, value in pairs)
+def assignments(pairs: Iterable[tuple[str, Any]], width: int = 40) -> str:
+    return ", ".join(f"{name}={shorten(plain(value), width)}" for name, value in pairs)
 
 
 def _number(value: float | None, digits: int | None, spread: float = math.inf) -> str:

@@ -27,7 +27,7 @@ def escape(text: object) -> str:
     return html.escape(str(text)).replace("$", "<span>$</span>")
 
 
-def _latex(cell: Cell) -> str:
+def cell_latex(cell: Cell) -> str:
     if isinstance(cell, Maths):
         return f"${cell.latex}$"
     if number := _NUMBER.fullmatch(cell):
@@ -75,7 +75,7 @@ class Listing:
         return f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}</tbody></table>"
 
     def latex(self) -> str:
-        rows = (" & ".join(map(_latex, row)) + " \\\\\n" for row in self.rows)
+        rows = (" & ".join(map(cell_latex, row)) + " \\\\\n" for row in self.rows)
         return latex_head(self.columns) + "".join(rows) + LATEX_FOOT
 
 

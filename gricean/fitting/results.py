@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gricean.display import Displayed
 from gricean.display.listings import as_text
 from gricean.fitting import sampling
 from gricean.fitting.arrays import Array, Integral, Marginal
@@ -47,7 +48,7 @@ class Prediction:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Displayed):
     """A model fitted to data.
 
     With a parameter unbounded, `log_evidence` is None and there is no posterior. With an `impossible` answer it is −∞,
@@ -225,7 +226,7 @@ class Fit:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """The fits of several models to the same data, in the order of the sweep."""
 
     swept: tuple[str, ...]

@@ -1,0 +1,60 @@
+"""Figures for papers: posteriors, sweeps, the regions of claims, and fits."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gricean_spec import BadInput
+from gricean_spec.errors import did_you_mean, shorten
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["check_plot_path", "plot", "save_plot"]
+
+_FORMATS = ("png", "svg", "pdf")
+
+
+def check_plot_path(path: str | os.PathLike[str]) -> str:
+    """The format that the name asks for. Call it before long work, so that a slip costs nothing."""
+    path = Path(path)
+    if (format := path.suffix.lower()[1:]) not in _FORMATS:
+        raise BadInput(f"cannot tell what kind of picture {path} is", "end its name with .png, .svg or .pdf.")
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        raise BadInput(f"cannot write {path}", "name a file in a folder that exists.")
+    return format
+
+
+def plot(thing: Any, path: str | os.PathLike[str] | None = None, kind: str | None = None) -> "Figure":
+    """A Matplotlib figure of a result of `exact`, `evaluate`, `region`, `fit` or `compare`, saved if `path` is given.
+
+    For a fit, `kind` is "data" (the model against the data) or "posterior"; by default the figure has both.
+    """
+    format = None if path is None else check_plot_path(path)
+    import matplotlib
+
+    from gricean.output import write_file
+    from gricean.plots import fits, regions, results, style
+
+    kinds = ("data", "posterior") if hasattr(thing, "predictions") else ()
+    if kind is not None and kind not in kinds:
+        raise BadInput(f"there is no plot of the kind {shorten(kind)} for this", did_you_mean(kind, kinds))
+    with matplotlib.rc_context(style.STYLE):
+        if hasattr(thing, "dims") and hasattr(thing, "attrs"):
+            figure = results.draw(thing)
+        elif hasattr(thing, "holds") and hasattr(thing, "over"):
+            figure = regions.boxes(thing) if hasattr(thing, "shares") else regions.spans(thing)
+        elif hasattr(thing, "ranked"):
+            figure = fits.ranking(thing)
+        elif kinds:
+            figure = fits.draw(thing, kind)
+        else:
+            hint = "plot a result of exact, evaluate, region, fit or compare; one number needs a sweep or an open axis."
+            raise BadInput(f"there is no plot of {shorten(repr(thing))}", hint)
+    if path is not None and format is not None:
+        write_file(path, style.render(figure, format))
+    return figure
+
+
+def save_plot(thing: Any, path: str | os.PathLike[str]) -> None:
+    plot(thing, path)
