@@ -5,10 +5,10 @@ from fractions import Fraction as F
 from itertools import product
 
 import pytest
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from gricean_oracle.balls import Balls, Refinement, ball_power, ball_sign
-from gricean_oracle.cells import FOLDED_BITS, INFINITY, MINUS_INFINITY, ONE, UNDEFINED, ZERO, Graph, walk
+from gricean_oracle.cells import FOLDED_BITS, INFINITY, MINUS_INFINITY, ONE, UNDEFINED, ZERO, Graph, terms_of, walk
 from gricean_oracle.rules import Meaningless, Rules, generic_point
 from gricean_oracle.tables import Tables
 from gricean_spec import Model, Parameter, load
@@ -203,7 +203,11 @@ def power(a, b):
 
 
 def double(cell):
-    return {INFINITY: INF, MINUS_INFINITY: -INF, UNDEFINED: NAN}.get(cell) or float(Balls(POINT)(cell))
+    if not cell.finite:
+        return {INFINITY: INF, MINUS_INFINITY: -INF, UNDEFINED: NAN}[cell]
+    ball = Balls(POINT)(cell)
+    assert ball.is_finite()
+    return float(ball)
 
 
 @pytest.mark.parametrize(
@@ -322,3 +326,43 @@ def test_the_entropy_cancels_between_two_expected_logs(read):
 
 def test_a_sign_is_not_guessed_past_the_budget(read):
     assert read.rules.constant_sign(read("(a + 1)**5000 + 1e-200 - (a + 1)**2500 * (1 + a)**2500 * exp(0)")) == 1
+
+
+def test_a_power_of_a_ball_is_rounded_outward():
+    assert ball_power(arb(0.25, 0.5), 2).contains(0.5625) and ball_power(arb(1, 0.125), 2) > 0.7
+    with ctx.workprec(8):
+        assert ball_power(arb(0, 3), 21).contains(3**21)
+
+
+def test_sums_inside_sums_are_opened_to_a_fixed_depth(read):
+    assert read("exp(c + 2*(a + b + p + n + log(a)))") is read("a**2 * exp(c + 2*a + 2*b + 2*p + 2*n)")
+    cell = read("a")
+    for _ in range(6):
+        cell = read.rules.graph.add(cell, *map(read, "bpcn"), read("w"))
+    assert [len(terms_of(cell, depth=depth)) for depth in (0, 1, 2)] == [1, 6, 11] and len(terms_of(cell)) == 16
+
+
+@pytest.mark.parametrize(
+    ("first", "length", "shifted"),
+    [
+        ("log(a)", 7, True),
+        ("log(2) + log(3) + log(5)", 7, True),
+        ("log(2) + log(3)", 7, True),
+        ("exp(2) + 1", 7, True),
+        ("log(2)/3 + 1", 6, True),
+        ("log(2)/3 + 1", 7, False),
+        ("log(exp(1) + 1)/3", 2, False),
+        ("5", 6, True),
+        ("5", 7, False),
+    ],
+)
+def test_a_softmax_is_shifted_unless_its_rows_would_then_share_less(read, first, length, shifted):
+    shares = read.rules.softmax([ONE] * length, [read(f"{first} + {k}") for k in range(length)], "undefined")
+    assert (shares[0].operands[0] is ONE) == shifted
+    assert double(shares[0]) == pytest.approx(1 / sum(map(math.exp, range(length))))
+
+
+def test_the_sign_of_a_constant_is_kept_once_it_is_found(read):
+    constant, moving = read("log(3) - 1"), read("a - 1")
+    assert [read.rules.constant_sign(cell) for cell in (constant, moving)] == [1, 1]
+    assert (constant.sign, moving.sign) == (1, None)

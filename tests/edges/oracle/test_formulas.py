@@ -10,14 +10,14 @@ import sympy
 from gricean_oracle import FormulaTooLarge, exact_values, expressions
 from gricean_oracle.balls import Balls
 from gricean_oracle.forms import NormalForms
+from gricean_oracle.quotients import Budget
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Tables
 from gricean_spec import Model, Parameter, load
 
-RANGES = {"a": "(0, inf)", "b": "(0, inf)", "p": "(0, 1)", "c": "(-inf, inf)", "n": "(-inf, 0)"}
-POINT = {"a": F(7, 5), "b": F(2, 9), "p": F(3, 11), "c": F(-5, 7), "n": F(-4, 3)}
+RANGES = {"a": "(0, inf)", "b": "(0, inf)", "p": "(0, 1)", "c": "(-inf, inf)", "n": "(-inf, 0)", "m": "(-inf, 0)"}
+POINT = {"a": F(7, 5), "b": F(2, 9), "p": F(3, 11), "c": F(-5, 7), "n": F(-4, 3), "m": F(-1, 8)}
 MODEL = load(Model({"T": sum(Parameter(name, POINT[name], within) for name, within in RANGES.items())}))
-M89, M107 = 2**89 - 1, 2**107 - 1
 
 
 def number(text):
@@ -130,6 +130,19 @@ exp(2*log(a) - 3*log(b) + c) -> a**2*exp(c)/b**3
 exp(-log(a)) -> 1/a
 exp(2000*log(a)) -> a**2000
 (-a)*2 -> -2*a
+log(-n*a - m) -> ?
+exp(a/2)*exp(a/3) * (b*exp(a/6)) -> b*exp(a)
+(exp(a/2) + 2*exp(a/3)) * (b*exp(a/6)) -> ?
+(2*exp(a/3) + exp(a/2)) * (exp(a/6) + b) -> ?
+1/(2*exp(a/3) + exp(a/2)) * (exp(a/6) + b) -> ?
+1/(exp(a/2) + 2*exp(a/3)) + exp(a/6) -> ?
+(exp(a/2) + 1)/(exp(a/3) + 3*exp(a/2)**2 + 2) + b*exp(a/6) -> ?
+(exp(a/2) + 1)/(exp(a/3)**3 + 2*exp(a/2) + 1) * exp(a/6) -> ?
+2**a*3**b*5**(1/2)*7**p -> ?
+2**(a/2)*2**(a/1001) -> 2**(1003*a/2002)
+b*exp(a/2)*exp(a/1001)/(b + 1) -> ?
+1 - a - b*exp(c) -> ?
+2**(1/2)*3**(1/600) -> ?
 a**(1/2)*b/a**(1/2)*p**b -> ?
 a**2*exp(-2*log(a) + b*log(p)) -> p**b
 a**(b + 1)/a**(b + 1)*(p + 1) -> p + 1
@@ -191,12 +204,13 @@ def test_sympy_gets_the_same_value(case):
         assert abs(number(str(formula(case[0]).sympy()).replace("E", "exp(1)")) / number(case[0]) - 1) < 1e-40
 
 
-@pytest.mark.parametrize("coarse", [False, True])
+@pytest.mark.parametrize(("coarse", "merged_degree"), [(False, 1), (True, 256)])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
-def test_the_graph_and_its_normal_form_have_the_same_value(case, coarse):
+def test_the_graph_and_its_normal_form_have_the_same_value(case, coarse, merged_degree):
     query = MODEL.query(case[0], free=list(RANGES))
     rules = Rules({variable.name: variable.within for variable in query.free})
-    cell, forms = Tables(rules).cell(query.node), NormalForms(rules.graph, rules.sample, coarse)
+    forms = NormalForms(rules.graph, rules.sample, coarse, Budget(merged_degree=merged_degree))
+    cell = Tables(rules).cell(query.node)
     form, balls = forms(cell), Balls(POINT, 200)
     above, below = (forms.cell_of(part, form.generators) for part in (form.numerator, form.denominator))
     assert form.denominator.leading_coefficient() == 1 and form.numerator.gcd(form.denominator) == 1
@@ -223,3 +237,8 @@ def test_a_formula_past_the_longest_text_is_refused(monkeypatch, text):
     for write in (value.text, value.sympy):
         with pytest.raises(FormulaTooLarge):
             write()
+
+
+def test_a_radical_too_large_to_write_is_refused():
+    with pytest.raises(FormulaTooLarge):
+        formula("3**(200000 + 1/2)").text()

@@ -66,6 +66,8 @@ def form(text, **options):
         ("exp(2/(a + 1)) / exp(1/(a + 1))**2", 1),
         ("((a + 1)**2 - a**2 - 2*a - 2)**1000001", -1),
         ("((a + 1)**2 - a**2 - 2*a - 2)**1000000", 1),
+        ("((a + 1)**2 - a**2 - 2*a - 2)**400002", 1),
+        ("((a + 1)**2 - a**2 - 2*a - 2)**400003", -1),
         ("((a + 1)**2 - a**2 - 2*a)**1000000", 1),
         ("((a + 1)**2 - a**2 - 2*a - 1)**1000000", 0),
         (f"log({Q * R}) - log({Q}) - log({R})", 0),
@@ -113,6 +115,7 @@ def test_how_many_generators_a_form_needs(text, options, kinds):
         ("a**3 + 1/b", "degree", 3),
         ("a + 1/b**3", "degree", 3),
         ("a*b*c", "generators", 3),
+        ("(a**3 + 1)*(b + 1)", "degree", 3),
         ("exp(a + b + a*b)", "generators", 3),
         ("exp(exp(exp(a)))", "nesting", 4),
         ("log(exp(a) + b)", "nesting", 3),
@@ -156,6 +159,9 @@ def test_quotients_are_a_field():
     assert (x**0).rational == 1 and (x**-2 * x**3 / x).rational == 1 and x.scaled(fmpq(0)).is_zero
     assert (a.lone_generator.name, (a + a).lone_generator, (a**-1).lone_generator) == ("a", None, None)
     assert (x**-1).denominator.leading_coefficient() == 1 and repr(a) == "(g0)/(1) in [a]"
+    halved = x.like(x.numerator, 2 * x.denominator)
+    assert (halved / x).rational == fmpq(1, 2) and halved.denominator.leading_coefficient() == 1
+    assert ((x**0 + x.scaled(fmpq(0))) * a).lone_generator and (x.scaled(fmpq(0)) + a).lone_generator
     first, second = forms.together(cells[:2])
     assert first.generators == second.generators and (first - x).is_zero and (second - y).is_zero
     assert (first - second).key() == (x - y).key() != (x + y).key()

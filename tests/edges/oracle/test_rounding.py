@@ -186,3 +186,10 @@ def test_the_garbage_collector_is_left_as_it_was(running):
         assert gc.isenabled() == running
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("exponent", [0, 400])
+def test_a_ball_around_a_power_of_ten_has_finer_digits_below_it(exponent):
+    with ctx.workprec(2000):
+        ball = arb(10) ** exponent * arb(1, 3e-25)
+    assert ball_to_decimal(ball, 25, 200) is None

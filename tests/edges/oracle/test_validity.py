@@ -82,6 +82,14 @@ def test_two_close_roots_are_not_stepped_over(where):
         ("x - log(2)", "x > 0.6931472", True),
         ("x - log(2)", "x < 0.6931472", False),
         ("x - log(2)", "x < 0.6931471", True),
+        ("x - log(2)", "x > 0.69314718055994530941", False),
+        ("x - log(2)", "x < 0.69314718055994530942", False),
+        ("x - 0.6931", "x > exp(35) + log(2) - exp(17.5)**2 - 0.0001", False),
+        ("x - 0.6932", "x < exp(35) + log(2) - exp(17.5)**2 + 0.0001", False),
+        ("x**2 + y + z", "y > 0 and z > 0", True),
+        ("x + y**2 + z", "x > 0 and z > 0", True),
+        ("x + y + z**2", "x > 0 and y > 0", True),
+        ("x + y**2 + z", "x > 0 and z > -1", False),
         ("x + exp(-1000)", "x > 0", True),
         ("x - exp(-1000)", "x > 0", False),
         ("(x + 1)**5000 - 2", "x > 0", False),
@@ -123,6 +131,7 @@ def test_a_polynomial_too_large_to_expand_is_not_taken_on_trust(monkeypatch):
         ("inverse", None, r"test_validity.py.*range: a divisor in inverse, z, is 0 at z=0, and positive elsewhere\n"),
         ("1/(x - 3)", None, r"a divisor, x - 3, is positive at x=10, and negative elsewhere\n  hint: narrow"),
         ("1/(5 + x)", None, r"is negative at x=-10, and positive elsewhere"),
+        ("1/(x*x - 2)**2", None, r"^cannot show that .* is other than 0 throughout the range\n  hint: narrow"),
         ("1/(x - 57)", "30 < x < 60", r"is 0 at x=57,"),
         ("1/(x - 5010)", "x > 5000", r"is 0 at x=5010,"),
     ],
@@ -147,3 +156,11 @@ def test_a_refusal_gives_a_point_where_the_sign_differs(text, where, message):
 def test_only_a_linear_bound_on_one_parameter_narrows_its_range(where, low, high):
     box = narrowed({"x": Interval(F(-9), F(9), True, True)}, MODEL.bounds(where, list("xy")))
     assert box == {"x": Interval(low, high, low == -9, high == 9)}
+
+
+@pytest.mark.parametrize("shift", range(8))
+def test_a_bound_that_is_hard_to_compute_is_still_rounded_outward(shift):
+    bound = f"exp(38 + {shift}) + 1 - exp(19 + {shift}/2)**2"
+    for where in (f"x > {bound}", f"x < {bound}"):
+        within = narrowed({"x": Interval()}, MODEL.bounds(where, ["x"]))["x"]
+        assert F(1) in within
