@@ -34,9 +34,9 @@ def apples(n):
 
 
 def lexicon(**sizes):
-    """log L0 [word, state], the prior and the costs."""
+    """log L0 [word, state], the prior, its log, and the costs."""
     true, prior, costs = game(**sizes)
-    return _log_literal(true, prior), prior, costs
+    return _log_literal(true, prior), prior, np.log(prior), costs
 
 
 def hyperbole():

@@ -45,9 +45,9 @@ def many_apples(base_rate, alpha, log_choose, true, seen, log_weight):
     return weights / weights.sum(1, keepdims=True)
 
 
-def lexicon(depth, words, alpha, log_listener, prior, costs):
+def lexicon(depth, words, alpha, log_listener, _prior, log_prior, costs):
     for _ in range(depth):
-        log_weights = log_softmax(alpha * (log_listener - costs[:, None]), 0) + jnp.log(prior)
+        log_weights = log_prior + log_softmax(alpha * (log_listener - costs[:, None]), 0)
         log_listener = log_softmax(log_weights, 1)
     return softmax(log_weights[:words], 1)
 

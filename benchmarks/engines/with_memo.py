@@ -96,7 +96,7 @@ def apples(base_rate, alpha, log_choose, *tables):
     return apples_listener(alpha, jnp.exp(log_binomial(log_choose, jnp.arange(len(log_choose)), base_rate)), *tables)
 
 
-def lexicon(depth, words, alpha, log_listener, prior, costs):
+def lexicon(depth, words, alpha, log_listener, prior, _log_prior, costs):
     for _ in range(depth):
         listener = next_listener(alpha, log_listener, prior, costs)
         log_listener = jnp.log(listener)

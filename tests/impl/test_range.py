@@ -8,7 +8,7 @@ import pytest
 
 import gricean
 from float_paths import every_path, oracle_at
-from gricean import Axis, Model, Parameter, binomial, log, normalize, softmax, table
+from gricean import Axis, Model, Parameter, binomial, exp, log, normalize, softmax, table
 from gricean_impl.running import arrays, sweep
 from gricean_spec.errors import InvalidCell
 from strategies import assert_within_promise
@@ -74,12 +74,36 @@ def test_parameter_free_differences_lose_no_digits():
 
 
 def test_one_minus_a_certain_probability_is_a_structural_zero():
-    def others(p, alpha):
-        certain = normalize(binomial(x, 2, p) ** alpha * table([0, 7, 0], x), over=x)
-        return log(1 - certain * (1 + p) / (1 + p) * 1)
+    def others(p):
+        certain = normalize(binomial(x, 2, p) * exp(-p * x) * table([0.3, 7.1, 1], x) * (x == 1), over=x)
+        certain = (certain * table([3, 0.7, 1], x)).sum(x) * (x == 1) / 0.7
+        return log(1 - certain)
 
-    cells = compiled(others, p="(0, 1)", alpha="(0, inf)")(p=np.linspace(0.1, 0.9, 50), alpha=1.7)
-    assert (cells == [0, -math.inf, 0]).all()
+    function = compiled(others, p="(0, 1)")
+    for p in np.linspace(0.1, 0.9, 50):
+        assert function(p=p).tolist() == [0, -math.inf, 0]
+
+
+def test_a_total_that_overflows_inside_a_matrix_product_is_noticed():
+    function = compiled(lambda c: 1 / (exp(c + x / 100) * 1.5).sum(x) * 1e300, c="(-inf, inf)")
+    assert_on_every_path(function, {"c": 709.0}, 1)
+
+
+def test_a_total_that_underflows_inside_a_matrix_product_is_noticed():
+    function = compiled(lambda c: (exp(c + x) * table([1e-20, 2e-20, 3e-20], x)).sum(x) * 1e300, c="(-inf, inf)")
+    assert_on_every_path(function, {"c": -690.0}, 1)
+
+
+@pytest.mark.parametrize("alpha", [10.0, 60.0, 300.0])
+def test_each_row_of_a_matrix_product_keeps_its_own_scale(alpha):
+    def listener(alpha):
+        u, s = Axis("u", range(6)), Axis("s", range(7))
+        at_least = table(lambda u, s: s >= u, u, s)
+        return normalize(at_least * exp(-alpha * s**2), over=s)
+
+    function = compiled(listener, alpha="(0, inf)")
+    assert_on_every_path(function, {"alpha": alpha}, alpha)
+    assert "wide exponents" in dict(every_path(function, {"alpha": alpha}, function.defaults))
 
 
 def test_constants_may_be_outside_the_range_of_a_double():
@@ -114,6 +138,8 @@ def test_a_weight_that_cancels_is_still_checked():
         (lambda c: log(c + x), "log of a negative"),
         (lambda c: (c + x) ** 0.5, "fractional power of a negative"),
         (lambda c: softmax(c * log(x), over=x), "infinite weight"),
+        (lambda c: normalize(exp(c) / x, over=x), "infinite weight"),
+        (lambda c: normalize(exp(c) + log(x) + 1, over=x), "negative weight"),
     ],
 )
 def test_an_invalid_cell_is_an_error_on_any_path(build, problem):
