@@ -36,8 +36,7 @@ def _status(action: Callable[[], int | None]) -> int:
         sys.stdout.flush()
         return status
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
-        return CLOSED_PIPE
+        raise
     except BadInput as error:
         note(error.describe("error: "))
         return BAD_INPUT
@@ -61,7 +60,12 @@ def _exiting(command: Callable[..., int | None]) -> Callable[..., None]:
     # Left to Typer, an exception or a closed pipe would exit with 1, which means "refuted".
     @functools.wraps(command)
     def run(**options: Any) -> None:
-        sys.exit(_status(lambda: command(**options)))
+        try:
+            sys.exit(_status(lambda: command(**options)))
+        except BrokenPipeError:
+            for stream in (sys.stdout, sys.stderr):  # Python flushes once more as it exits.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            sys.exit(CLOSED_PIPE)
 
     return run
 
