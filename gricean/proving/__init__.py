@@ -1,0 +1,20 @@
+"""Proves or refutes claims over whole ranges of parameters, re-checks certificates, and finds regions."""
+
+from gricean.proving.certificates import Verification, verify
+from gricean.proving.deciding import prove
+from gricean.proving.findings import Decided, decide_finding, decide_findings
+from gricean.proving.verdicts import Proved, Refuted, Side, Unknown, Verdict
+
+__all__ = [
+    "Decided",
+    "Proved",
+    "Refuted",
+    "Side",
+    "Unknown",
+    "Verdict",
+    "Verification",
+    "decide_finding",
+    "decide_findings",
+    "prove",
+    "verify",
+]

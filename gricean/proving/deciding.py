@@ -1,0 +1,64 @@
+"""`prove`."""
+
+import math
+import time
+from collections.abc import Collection, Iterable
+from numbers import Real
+from typing import Any
+
+from gricean.proving import accounts, certificates, counterexamples
+from gricean.proving.verdicts import Proved, Refuted, Unknown, Verdict
+from gricean_oracle.prover.boxes import Effort
+from gricean_oracle.prover.search import STEPS, Open, Proof, Search
+from gricean_spec import BadInput, Instance, load
+from gricean_spec.errors import shorten
+
+
+def budget(effort: float, time_limit: float | None) -> Effort:
+    for name, value in (("effort", effort), ("time_limit", math.inf if time_limit is None else time_limit)):
+        if not isinstance(value, Real) or not value > 0:  # type: ignore[operator]
+            raise BadInput(f"{name} must be a positive number, and is {shorten(repr(value))}")
+    return Effort(STEPS * effort, time.monotonic() + (math.inf if time_limit is None else time_limit))
+
+
+def prove(
+    model: Any,
+    claim: str,
+    /,
+    free: Iterable[str] = (),
+    where: str | None = None,
+    *,
+    effort: float = 1,
+    time_limit: float | None = 60,
+    **settings: Any,
+) -> Verdict:
+    """Decide `claim` for every value of the `free` parameters, and of those that `where` bounds.
+
+    `effort` multiplies the budget of steps. Running out of steps, or of `time_limit` seconds, gives `Unknown`.
+    """
+    return decide(load(model, **settings), claim, free, where, list(settings), budget(effort, time_limit))
+
+
+def decide(
+    model: Instance, text: str, free: Iterable[str], where: str | None, fixed: Collection[str], effort: Effort
+) -> Verdict:
+    start = time.perf_counter()
+    claim = model.claim(text, free, where, fixed)
+    outcome = Search(claim, effort).run()
+    settings = certificates.changed_settings(model, claim)
+    about: dict[str, Any] = {
+        "model": model.name,
+        "claim": text,
+        "range": accounts.range_of(claim),
+        "settings": settings,
+    }
+    if isinstance(outcome, Proof):
+        about |= {"account": accounts.account(outcome), "certificate": certificates.seal(model, claim, outcome.data)}
+        return Proved(**about, seconds=time.perf_counter() - start)
+    if isinstance(outcome, Open):
+        settled, unsettled = (
+            tuple(map(accounts.piece_text, pieces)) for pieces in (outcome.settled, outcome.unsettled)
+        )
+        about |= {"reason": outcome.reason, "settled": settled, "unsettled": unsettled or (about["range"],)}
+        return Unknown(**about, seconds=time.perf_counter() - start)
+    return Refuted(**about, **counterexamples.describe(model, outcome, settings), seconds=time.perf_counter() - start)

@@ -1,0 +1,153 @@
+"""A proof as plain data, and the check that it proves a claim.
+
+A proof has one tree for each face of the range. A node of a tree holds lemmas, and either splits its piece in three
+or is a leaf, where the claim must follow from the signs that the lemmas give.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from gricean_oracle.cells import Cell, split, to_fmpq, to_fraction, walk
+from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected, require
+from gricean_oracle.prover.calculus import build
+from gricean_oracle.prover.facts import Lemma
+from gricean_oracle.prover.pieces import Piece, faces
+from gricean_spec.errors import GriceanError
+from gricean_spec.questions import Claim
+
+_RATIONAL = re.compile(r"-?[0-9]{1,100000}(/[1-9][0-9]{0,100000})?")
+_MOST_EXPONENT = 100_000
+
+
+@dataclass
+class Tree:
+    piece: Piece
+    lemmas: Sequence[Lemma]
+    split: tuple[str, Cell] | None = None
+    parts: list["Tree"] = field(default_factory=list)
+
+    def leaves(self) -> Iterator["Tree"]:
+        if not self.parts:
+            yield self
+        for part in self.parts:
+            yield from part.leaves()
+
+
+def _goals(piece: Piece) -> list[Cell]:
+    """The model's own cells, which a proof names by position and need not spell out."""
+    return [split(cell)[1] for statement in piece.statements for cell in _with_factors(statement.differences.values())]
+
+
+def _with_factors(cells: Any) -> list[Cell]:
+    rests = [split(cell)[1] for cell in cells]
+    return rests + [rest.operands[0] for rest in rests if rest.kind == "divide"]
+
+
+def write(tree: Tree) -> dict[str, Any]:
+    expressions: list[list[Any]] = []
+    positions: dict[Cell, int] = {}
+    goals = {cell: i for i, cell in enumerate(_goals(tree.piece))} if "statements" in vars(tree.piece) else {}
+
+    def position(root: Cell) -> int:
+        stop = {*positions, *goals} if root not in positions else positions
+        for cell in [*walk(root, known=stop), root]:
+            if cell in positions:
+                continue
+            if cell in goals and cell.operands:
+                entry: list[Any] = ["goal", goals[cell]]
+            else:
+                value = list(map(str, cell.value)) if cell.kind == "sum" else cell.value
+                entry = [cell.kind, str(value) if cell.kind == "number" else value, *map(position, cell.operands)]
+            positions[cell] = len(expressions)
+            expressions.append(entry)
+        return positions[root]
+
+    def plain(thing: Any) -> Any:
+        if isinstance(thing, Lemma):
+            return {"rule": thing.rule, "of": position(thing.cell), "with": plain(thing.data)}
+        if isinstance(thing, Cell):
+            return {"expression": position(thing)}
+        if isinstance(thing, Fraction):
+            return {"number": str(to_fmpq(thing))}
+        return list(map(plain, thing)) if isinstance(thing, list | tuple) else thing
+
+    node = {"expressions": expressions, "lemmas": plain(tree.lemmas)}
+    return node | ({"split": plain(tree.split), "parts": list(map(write, tree.parts))} if tree.split else {})
+
+
+def _rational(text: Any) -> fmpq:
+    require(isinstance(text, str) and _RATIONAL.fullmatch(text), "a number is not a fraction")
+    return fmpq(text)
+
+
+def _read(node: Any, piece: Piece) -> tuple[list[Lemma], Any]:
+    cells: list[Cell] = []
+    goals: list[Cell] = []
+
+    def item(among: list[Cell], i: Any) -> Cell:
+        require(type(i) is int and 0 <= i < len(among), "an expression is missing")
+        return among[i]
+
+    for kind, value, *operands in node["expressions"]:
+        piece.effort.spend(5 + len(operands))
+        if kind == "goal":
+            goals = goals or _goals(piece)
+            cells.append(item(goals, value))
+            continue
+        if kind in ("number", "sum"):
+            value = _rational(value) if kind == "number" else list(map(_rational, value))
+        require(kind != "power" or (type(value) is int and 2 <= value <= _MOST_EXPONENT), "a power is out of range")
+        require(kind != "variable" or value in piece.box, "an expression names a parameter that is not free")
+        cells.append(build(piece.graph, kind, value, [item(cells, i) for i in operands]))
+        require(cells[-1].finite, "an expression is not finite")
+
+    def typed(thing: Any) -> Any:
+        match thing:
+            case {"rule": str(rule), "of": of, "with": list(data)}:
+                return Lemma(rule, item(cells, of), typed(data))
+            case {"expression": i}:
+                return item(cells, i)
+            case {"number": text}:
+                return to_fraction(_rational(text))
+            case list():
+                return list(map(typed, thing))
+        require(thing is None or type(thing) in (int, str), "a value is of no known kind")
+        return thing
+
+    return typed(node["lemmas"]), typed(node.get("split"))
+
+
+def _check(node: Any, piece: Piece, defined: dict[int, bool]) -> None:
+    lemmas, division = _read(node, piece)
+    for lemma in lemmas:
+        piece.facts.apply(lemma)
+    if division is not None:
+        for part, smaller in zip(node["parts"], piece.split(*division), strict=True):
+            _check(part, smaller, defined)
+    elif not piece.is_outside():
+        require(all(map(piece.meets, piece.where_conditions + piece.conditions)), "a table may change its support")
+        for i, statement in enumerate(piece.statements):
+            require(defined.setdefault(i, statement.defined) == statement.defined, "the claim is undefined in places")
+            require(not statement.defined or piece.holds(statement), "the claim does not follow from the lemmas")
+        defined_parts = {statement.formula for statement in piece.statements if statement.defined}
+        require(all(statement.formula in defined_parts for statement in piece.statements), "no cell is defined")
+
+
+def check(claim: Claim, proof: Any, effort: Effort) -> None:
+    """Return if `proof`, which may be any JSON value, proves the claim. Raise `Rejected` or `Exhausted` otherwise."""
+    defined: dict[int, bool] = {}
+    try:
+        for node, piece in zip(proof, faces(claim, effort), strict=True):
+            _check(node, piece, defined)
+    except (Rejected, Exhausted):
+        raise
+    except GriceanError as error:
+        raise Rejected(error.message) from error
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise Rejected("the proof is malformed") from error
+    require(defined, "the range is empty")
