@@ -110,6 +110,7 @@ FINDINGS = [
     Finding(
         "some_two_or_more_exceeds_base_rate",
         "L1(state>=2 | utterance=some) > base_rate",
+        free=ALL,
         settings=THREE,
         says='After "some", the chance of two or three red apples exceeds the base rate.',
     ),
@@ -157,6 +158,7 @@ FINDINGS = [
     Finding(
         "null_leaves_most_apples_red",
         "L1(state>=2 | utterance=null) > 0.8",
+        free=["alpha", "null_weight"],
         settings=THREE,
         says="After silence, two or three red apples still have more than 80%.",
     ),
@@ -219,7 +221,7 @@ FINDINGS = [
     Finding(
         "null_nearly_rules_out_full_access",
         "0 < L1(access=3 | utterance=null) < null_weight",
-        free=["null_weight"],
+        free=ALL,
         settings=THREE,
         says="After silence, the chance of full access is positive, and smaller than the weight of silence.",
     ),
@@ -268,7 +270,7 @@ FINDINGS = [
         "S1(utterance=all | access=3, observed=3) == 1",
         settings=THREE,
         holds=False,
-        says='The write-up has the speaker pick the best word; seeing three red apples, they say "some" 34% of the time.',
+        says='The write-up has the speaker pick the best word; on seeing three red apples, "some" still has 0.34.',
     ),
     Finding(
         "speaker_prefers_the_best_word",

@@ -58,6 +58,7 @@ FINDINGS = [
         "some_at_full_access",
         "L1(state=2 | utterance=some, access=3) > L1(state=1 | utterance=some, access=3) "
         "> L1(state=3 | utterance=some, access=3) > L1(state=0 | utterance=some, access=3) == 0",
+        where="1/2 < base_rate <= 0.8 and alpha >= 1",
         settings=THREE,
         says='With full access, "some" makes two red apples likeliest, then one, then three, and rules out zero.',
     ),
@@ -86,6 +87,7 @@ FINDINGS = [
     Finding(
         "partial_access_weakens_the_implicature",
         "L1(state=3 | utterance=some, access=2) > L1(state=3 | utterance=some, access=3)",
+        free=ALL,
         settings=THREE,
         says='"Some" leaves three red apples likelier if the speaker saw two apples than if they saw all three.',
     ),

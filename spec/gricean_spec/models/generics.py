@@ -35,6 +35,7 @@ FINDINGS = [
     Finding(
         "rare_property_supports_a_generic",
         RARE,
+        free=["alpha"],
         says="A property that few kinds have supports a generic at a prevalence of 3%, as with mosquitoes and malaria.",
     ),
     Finding(
@@ -48,11 +49,13 @@ FINDINGS = [
         "endorsement_depends_on_the_prior",
         "S1[mix=0.3, mean=0.5, concentration=10](utterance=generic | prevalence=0.49) > 1/2 "
         "> S1[mix=0.99, mean=0.5, concentration=50](utterance=generic | prevalence=0.49)",
+        free=["alpha"],
         says='At the same prevalence, "birds lay eggs" is endorsed and "birds are female" is not.',
     ),
     Finding(
         "generic_raises_expected_prevalence",
         "mean(L0(prevalence | utterance=generic)) > mean(prior)",
+        free=["alpha", "mix"],
         says="A generic raises the expected prevalence.",
     ),
 ]

@@ -59,6 +59,8 @@ FINDINGS = [
     Finding(
         "some_at_full_access_means_two",
         "argmax(L1(state | utterance=some, access=3)) == 2",
+        free=["alpha"],
+        where="1/2 < base_rate < 0.85",
         settings=QUANTIFIERS,
         says='With full access, two red apples are the likeliest state after "some".',
     ),
@@ -76,6 +78,7 @@ FINDINGS = [
             f"argmax(L1(state | utterance={word}, access=3)) == {k}"
             for k, word in [(1, "one"), (2, "two"), (3, "three")]
         ),
+        free=["alpha"],
         settings=NUMERALS,
         says='With full access, a numeral that means "at least" is understood as "exactly".',
     ),
@@ -104,6 +107,8 @@ FINDINGS = [
         "one_of_two_is_a_partial_implicature",
         "L1(state=3 | utterance=one, access=2) < L1(state=3 | utterance=one, access=1) "
         "and L1(state=2 | utterance=one, access=2) > L1(state=1 | utterance=one, access=2)",
+        free=["alpha"],
+        where="base_rate >= 0.62",
         settings=NUMERALS,
         says='"One" from a speaker who saw two apples counts against three red ones, but leaves two ahead of one.',
     ),

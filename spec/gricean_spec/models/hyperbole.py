@@ -42,16 +42,19 @@ FINDINGS = [
     Finding(
         "implausible_price_is_not_literal",
         f"{NONLITERAL} and L0(price<10000 | utterance=10000) == 0",
+        free=["alpha", "sharp_cost"],
         says="A kettle said to cost 10000 probably cost less, which a literal listener rules out.",
     ),
     Finding(
         "exaggeration_conveys_affect",
         AFFECT,
+        free=["alpha", "sharp_cost"],
         says="A speaker who says 10000 of a kettle that cost 50 is likelier than usual to be upset.",
     ),
     Finding(
         "round_numbers_are_looser",
         HALO,
+        where="sharp_cost >= 0.274",
         says="A round number is taken for its sharp neighbour more readily than the other way round.",
     ),
     Finding(

@@ -39,11 +39,14 @@ FINDINGS = [
     Finding(
         "terrible_can_mean_amazing",
         IRONY,
+        free=["alpha"],
+        where="weight_arousal >= 1",
         says='Where bad weather is rare, "terrible" is likelier to mean amazing than terrible.',
     ),
     Finding(
         "irony_needs_the_arousal_goal",
         LITERAL,
+        where="alpha >= 0.8",
         settings=NO_AROUSAL,
         says="Without the goal of conveying arousal, the order reverses.",
     ),
@@ -54,7 +57,13 @@ FINDINGS = [
         holds=False,
         says='At alpha = 1/2 the prior wins, and "terrible" leans to amazing even without that goal.',
     ),
-    Finding("terrible_signals_arousal", AROUSAL, says='"Terrible" signals strong feeling.'),
+    Finding(
+        "terrible_signals_arousal",
+        AROUSAL,
+        free=["alpha", "weight_state"],
+        where="weight_valence <= 1",
+        says='"Terrible" signals strong feeling.',
+    ),
     Finding(
         "terrible_signals_arousal_when_valence_matters",
         AROUSAL,

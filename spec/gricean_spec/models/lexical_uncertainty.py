@@ -47,10 +47,16 @@ IGNORANCE = 'L1(belief="A,AB" | utterance="Anne or both") > L1(belief=A | uttera
 LEXICON = 'L1(lexicon=exhaustive | utterance="Anne or both") > L1(lexicon=plain | utterance="Anne or both")'
 
 FINDINGS = [
-    Finding("bare_name_is_exhaustive", EXHAUSTIVE, says='"Anne" suggests that the speaker knows that Anne came alone.'),
+    Finding(
+        "bare_name_is_exhaustive",
+        EXHAUSTIVE,
+        free=["alpha", "cost_or", "cost_both"],
+        says='"Anne" suggests that the speaker knows that Anne came alone.',
+    ),
     Finding(
         "disjunction_signals_ignorance",
         IGNORANCE,
+        where="alpha >= 2.71 and cost_or >= 0.2 and cost_both >= 0.1",
         says='"Anne or both" suggests that the speaker does not know whether Bob came.',
     ),
     Finding(

@@ -51,6 +51,7 @@ FINDINGS = [
     Finding(
         "two_goals_bring_indirect_speech",
         BOTH_GOALS,
+        where="1 <= alpha2 <= 10",
         says="Of the worst performance, a speaker who wants to be kind as well as informative uses more negation.",
     ),
     Finding(
@@ -63,11 +64,13 @@ FINDINGS = [
     Finding(
         "indirect_speech_is_for_bad_news",
         BAD_NEWS,
+        where="1 <= alpha2 <= 10",
         says="That speaker uses more negation of the worst performance than of the best.",
     ),
     Finding(
         "kind_speaker_is_less_blunt",
         LESS_BLUNT,
+        where="1 <= alpha2 <= 10",
         says='A kind speaker calls the worst performance "terrible" less often than an informative one.',
     ),
 ]
