@@ -33,7 +33,11 @@ AREAS = {
         "tests/edges/lowering tests/spec",
     ),
     "oracle": Area("oracle/gricean_oracle", "*", "tests/edges/oracle tests/oracle"),
-    "checker": Area("oracle/gricean_oracle/prover", "*", "tests/edges/checker tests/prover"),
+    "checker": Area(
+        "oracle/gricean_oracle/prover",
+        "boxes calculus enclosures coefficients facts pieces certificates",
+        "tests/edges/checker tests/prover",
+    ),
     "rewrites": Area("impl/gricean_impl", "planning/*", "tests/edges/rewrites tests/impl"),
 }
 OUTCOMES = ("killed", "timed out", "survived", "unreached")

@@ -1,0 +1,257 @@
+"""Proofs written by hand. Each false claim comes with the most convincing proof that could be offered for it."""
+
+import json
+from itertools import product
+
+import pytest
+
+from edges.expressions import cell_of
+from gricean_oracle.prover import certificates, pieces
+from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
+from gricean_oracle.prover.certificates import Tree
+from gricean_oracle.prover.facts import Lemma
+from gricean_spec import Axis, Model, Parameter, load, log, normalize, table
+from gricean_spec.errors import TooLarge
+from gricean_spec.questions import comparisons
+
+i, j = Axis("i", range(2)), Axis("j", range(3))
+
+
+def model(within: str):
+    x, y = Parameter("x", 1.75 if within.startswith(("(1", "(3")) else 0.5, within), Parameter("y", 0.5, "(0, 1)")
+    gaps = normalize(table([[1, 0, 3], [0, 0, 0]], i, j), over=j)
+    tables = {"gaps": gaps, "grid": table([[1, 2, 3], [4, 5, 6]], i, j), "L": log(i)}
+    return Model(tables | {"P": normalize(table([x, y], i), over=i), "U": x * (i / i)})
+
+
+def claim_of(text):
+    """From "claim | range of x | where". y is free if it is named."""
+    claim, within, where = (*text.split(" | "), None, None)[:3]
+    return load(model, within=within or "(-inf, inf)").claim(claim, ["x", "y"][: 1 + ("y" in text)], where)
+
+
+def positive(text):
+    return "coefficients", text, [[f"={name}", None, None] for name in "xy" if name in text], [None]
+
+
+def split(at, below=(), on=(), above=(), lemmas=(), name="x"):
+    return {"name": name, "at": at, "parts": (below, on, above), "lemmas": lemmas}
+
+
+def tree(piece, plan):
+    """A plan is a list of lemmas, or a split."""
+
+    def read(thing):
+        if isinstance(thing, tuple):
+            return Lemma(thing[0], cell_of(piece.graph, thing[1]), list(map(read, thing[2:])))
+        if isinstance(thing, list):
+            return list(map(read, thing))
+        return cell_of(piece.graph, thing[1:]) if isinstance(thing, str) and thing[0] == "=" else thing
+
+    if not isinstance(plan, dict):
+        return Tree(piece, read(list(plan)))
+    lemmas, at = read(list(plan["lemmas"])), cell_of(piece.graph, plan["at"])
+    for lemma in lemmas:
+        piece.facts.apply(lemma)
+    return Tree(piece, lemmas, (plan["name"], at), list(map(tree, piece.split(plan["name"], at), plan["parts"])))
+
+
+def proof_of(text, *plans):
+    faces = list(pieces.faces(claim_of(text), Effort(1e9)))
+    plans = [*plans, *[()] * (len(faces) - len(plans))]
+    return json.loads(json.dumps([certificates.write(tree(*pair)) for pair in zip(faces, plans, strict=True)]))
+
+
+def check(text, proof, steps=1e9):
+    certificates.check(claim_of(text), proof, Effort(steps))
+
+
+TRUE = [
+    ("x*x >= 0",),
+    ("x >= 0 | [0, 1]",),
+    ("x <= 1 | (0, 1]",),
+    ("x > 0 | (0, 1]",),
+    ("x < 1 | [0, 1)",),
+    ("0 < y < 1 and x*y >= 0 | [0, 1]",),
+    ("x > 0 or x <= 0",),
+    ("x*y > 0 iff x > 0",),
+    ("x > 0 implies x**3/y > 0",),
+    ("not (x > 0 and -2*x > 0)",),
+    ("x*y != 0 | (-inf, inf) | x != 0",),
+    ("x*x > 1 | (-inf, inf) | x > 1", split("1", above=[positive("x*x - 1")])),
+    ("x*x > 1 iff x > 1 | (0, inf)", [("rewrite", "x*x - 1", "=(x - 1)*(x + 1)")]),
+    ("1/x > 0 | (-inf, inf) | x >= 0", split("0")),
+    ("log(x) < 1 | (-inf, 1) | x > 0", split("0", above=[("boxes", "log(x) - 1", 64, [None])])),
+    ("x*x < 4 | (-2, 2)", [positive("x*x - 4")]),
+    ("x**3 > x | (1, 3)", split("2", [positive("x**3 - x")], [], [positive("x**3 - x")])),
+    ("x > 0 | (-inf, inf) | x > y", split("y")),
+    ("x < 1 | (-inf, inf) | x < y", split("y")),
+    ("x < 1 | (0, 2) | x <= y", split("y", [positive("y - x*y - 1")], [], [("rewrite", "x*(2 - y)", "=x*(2 - y)")])),
+    ("x > 0 | (-inf, inf) | x >= log(2)", split("log(2)")),
+    ("gaps <= 3/4 + x*x",),
+    ("grid > i + j and grid(i=0) < grid(i=1)",),
+    ("L < 1 and L <= L and -L > -1 and L(i=0) < -L(i=0) and L(i=0) < x",),
+    ("U > 0 | (0, inf)",),
+    ("U(i=1) == x",),
+    ("2*P(i=0) + y*0 > 3*P(i=1) | (3/2, inf)",),
+    ("x > 0 | (-inf, inf) | x*x/x > 0", split("0")),
+]
+
+
+@pytest.mark.parametrize("case", TRUE, ids=lambda case: case[0])
+def test_a_true_claim_with_its_proof_is_accepted(case):
+    check(case[0], proof := proof_of(*case))
+    if case[1:]:
+        with pytest.raises(Rejected):
+            check(case[0], [{"expressions": [], "lemmas": []}] * len(proof))
+
+
+FOLLOW, SUPPORT = "does not follow", "may change its support"
+FALSE = [
+    (FOLLOW, "x*x > 0"),
+    (FOLLOW, "x*x == 0"),
+    (FOLLOW, "x*x != 0"),
+    (FOLLOW, "x > 0 | [0, 1]"),
+    (FOLLOW, "x < 1 | [0, 1]"),
+    (FOLLOW, "x > 0 or x < 0"),
+    (FOLLOW, "x >= 0 iff x*y > 0"),
+    (FOLLOW, "x >= 0 implies x > 0"),
+    (FOLLOW, "y > 0 and x > 0"),
+    (FOLLOW, "not (y > 0 and x*x >= 0)"),
+    (FOLLOW, "x > 0 | (-inf, inf) | x >= 0"),
+    (FOLLOW, "x > 0 | (-inf, inf) | x >= 0", split("0")),
+    (FOLLOW, "x > 0 | (-inf, inf) | x > 0 or y > 1/2"),
+    (FOLLOW, "x != 1", split("1")),
+    (FOLLOW, "x <= 1", split("1")),
+    (FOLLOW, "x >= 1", split("1")),
+    (FOLLOW, "x != y", split("y")),
+    (FOLLOW, "x <= y", split("y")),
+    (FOLLOW, "x >= y", split("y")),
+    (FOLLOW, "x < y + 1 | (-inf, inf) | x > y", split("y")),
+    (FOLLOW, "x < 1.9 | (0, 2) | x > y", split("y")),
+    (FOLLOW, "grid < 6"),
+    (FOLLOW, "gaps > 0"),
+    (FOLLOW, "L < L"),
+    (FOLLOW, "L > -1"),
+    (FOLLOW, "-L < 1"),
+    (FOLLOW, "L(i=0) >= -L(i=0)"),
+    (FOLLOW, "2*P(i=0) + y*0 > 3*P(i=1) | (1.4, inf)"),
+    (SUPPORT, "x/x == 1"),
+    (SUPPORT, "exp(log(x)) == x | (-1/100, inf)"),
+    (SUPPORT, "U < x + 1"),
+    (SUPPORT, "x > 0 | (-inf, inf) | 1/x > 0"),
+    (SUPPORT, "x > 0 | (-inf, inf) | x/x < 0 or x > 0"),
+    (SUPPORT, "x != 0 | (-inf, inf) | x*(0/0) == 0"),
+    (SUPPORT, "P(i=0) + P(i=1) == 1 + 0*y | (-1/2, 1)"),
+    ("undefined in places", "x/x == 1", split("0")),
+    ("undefined in places", "x/x == 1 | [0, 1]"),
+    ("no cell is defined", "gaps(j |i=1) > 0"),
+    ("no cell is defined", "y > 0 and gaps(j |i=1) > 0"),
+    ("range is empty", "x < 0 | (0, 1) | x > 1"),
+    ("range is empty", "x < 0 | (0, 1) | 0/0 > 1"),
+    ("log of a negative", "log(x - 2) < 0 | (0, 1)"),
+]
+
+
+@pytest.mark.parametrize("case", FALSE, ids=lambda case: case[1])
+def test_a_false_claim_is_rejected(case):
+    with pytest.raises(Rejected, match=case[0]):
+        check(case[1], proof_of(*case[1:]))
+
+
+def test_truth_is_decided_only_if_every_possible_sign_agrees():
+    sets = [frozenset(signs) for signs in ([1], [0], [-1], [0, 1], [-1, 0, 1])]
+    for text, python in [
+        ("x > 0 and y <= 0", "x > 0 and y <= 0"),
+        ("x >= 0 or y < 0", "x >= 0 or y < 0"),
+        ("x == 0 implies y != 0", "x != 0 or y != 0"),
+        ("not x > 0 iff y > 0", "(x <= 0) == (y > 0)"),
+    ]:
+        formula = claim_of(text).formula
+        for xs, ys in product(sets, repeat=2):
+            outcomes = {eval(python, {"x": x, "y": y}) for x in xs for y in ys}
+            found = pieces.truth(formula, dict(zip(comparisons(formula), (xs, ys), strict=True)))
+            assert found is (outcomes.pop() if len(outcomes) == 1 else None)
+
+
+X, ONE = ["variable", "x"], ["number", "1"]
+PLAIN = {"expressions": [], "lemmas": []}
+
+
+def node(*expressions, **rest):
+    return [{**PLAIN, "expressions": list(expressions), **rest}]
+
+
+@pytest.mark.parametrize(
+    ("proof", "reason"),
+    [
+        ([], "malformed"),
+        ([PLAIN] * 2, "malformed"),
+        (7, "malformed"),
+        ([{}], "malformed"),
+        (node(["number", 1]), "not a fraction"),
+        (node(["number", "1/0"]), "not a fraction"),
+        (node(["number", "1e9"]), "not a fraction"),
+        (node(["variable", "y"]), "not free"),
+        (node(X, ["exp", None, 1]), "missing"),
+        (node(X, ["exp", None, -1]), "missing"),
+        (node(X, ["exp", None, False]), "missing"),
+        (node(["goal", 1]), "missing"),
+        (node(X, ["power", 1, 0]), "power is out of range"),
+        (node(X, ["power", 100_001, 0]), "power is out of range"),
+        (node(X, ["power", 2.5, 0]), "power is out of range"),
+        (node(X, ["sum", ["1", "2"], 0]), "malformed"),
+        (node(X, ["sine", None, 0]), "no meaning"),
+        (node(X, ["number", "0"], ["divide", None, 0, 1]), "no meaning"),
+        (node(X, lemmas=[{"rule": "boxes", "of": 0, "with": [64.0, [None]]}]), "no known kind"),
+        (node(X, lemmas=[{"rule": "monotone", "of": 0, "with": ["x", True]}]), "no known kind"),
+        (node(ONE, split=["x", {"expression": 0}], parts=[PLAIN] * 2), "malformed"),
+        (node(["number", "2"], split=["x", {"expression": 0}], parts=[PLAIN] * 3), "outside it"),
+        (node(X, split=["x", {"expression": 0}], parts=[PLAIN] * 3), "of itself"),
+        (node(ONE, ["exp", None, 0], split=["x", {"expression": 1}], parts=[PLAIN] * 3), "may lie outside"),
+        (
+            node(["number", "1/2"], ["log", None, 0], split=["x", {"expression": 1}], parts=[PLAIN] * 3),
+            "may lie outside",
+        ),
+    ],
+)
+def test_a_damaged_proof_is_rejected(proof, reason):
+    check("x > 0 | (0, 2)", node(X, ["power", 2, 0], ["power", 100_000, 0]))
+    with pytest.raises(Rejected, match=reason):
+        check("x > 0 | (0, 2)", proof)
+
+
+def test_a_split_must_be_defined_throughout():
+    (piece,) = pieces.faces(claim_of("x > y"), Effort(1e9))
+    with pytest.raises(Rejected, match="divisor may vanish"):
+        piece.split("x", cell_of(piece.graph, "1/(2*y - 1)"))
+
+
+def test_a_proof_names_the_cells_of_the_claim_by_position():
+    text = "2*P(i=0) > 3*P(i=1) + 0*y | (3/2, inf)"
+    (piece,) = pieces.faces(claim_of(text), Effort(1e9))
+    (difference,) = piece.statements[0].differences.values()
+    lemmas = [Lemma("exp", difference), Lemma("monotone", difference.operands[0], ["x", -1])]
+    written = certificates.write(Tree(piece, lemmas))
+    assert written["expressions"] == [["goal", 0], ["goal", 1]]
+    check(text, [written])
+
+
+def test_the_leaves_of_a_proof_are_its_pieces_in_order():
+    (piece,) = pieces.faces(claim_of("x*x >= 0"), Effort(1e9))
+    leaves = list(tree(piece, split("0", above=split("1"))).leaves())
+    assert [str(leaf.piece.box.get("x", "")) for leaf in leaves] == ["(-inf, 0)", "", "(0, 1)", "", "(1, inf)"]
+    assert leaves[3].piece.values["x"].value == 1
+
+
+def test_a_check_ends_when_its_budget_or_a_limit_is_reached(monkeypatch):
+    with pytest.raises(Exhausted):
+        check("x*x >= 0", [PLAIN], steps=999)
+    with pytest.raises(Exhausted):
+        check("x*x >= 0", node(*[X] * 1000), steps=4999)
+    monkeypatch.setattr(pieces, "_FACES", 2)
+    with pytest.raises(TooLarge):
+        next(pieces.faces(claim_of("x >= 0 | [0, 1]"), Effort(1e9)))
+    monkeypatch.setattr(pieces, "_CLAIMED_CELLS", 5)
+    with pytest.raises(Rejected, match="past the limit"):
+        check("grid > 0", [PLAIN])
