@@ -133,7 +133,3 @@ def without(axes: Axes, others: Axes) -> Axes:
 
 def touches(factor: Factor, axes: Axes) -> bool:
     return any(axis in axes for axis in factor.axes)
-
-
-def is_mask(factor: Factor) -> bool:
-    return isinstance(factor, Known) and factor.is_mask

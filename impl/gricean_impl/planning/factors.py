@@ -140,6 +140,7 @@ def _apply(context: Context, operation: Operation, operands: tuple[Factor, ...],
     else:
         low = 0.0 if operation != "log" and all(bounds(operand)[0] >= 0 for operand in operands) else -inf
     positive |= operation in ("exp", "power") or low > 0
+    positive |= operation == "add" and low == 0 and any(operand.positive for operand in operands)
 
     def build(*inputs: Slots) -> Slots:
         sides = tuple(

@@ -200,8 +200,6 @@ def summed(context: Context, term: Term, over: Axes) -> Term:
 def assumed_positive(context: Context, term: Term, care: Masks) -> Term:
     """The same term in positive factors. What may be 0 or negative in the cells of `care` is checked at each point."""
     term = without_logarithm(context, term)
-    if term.is_zero:
-        return Term(masks=term.masks)
     if term.is_positive:
         return term
     where = masks.tidy(term.masks + care)
