@@ -58,7 +58,7 @@ FINDINGS = [
         "some_at_full_access",
         "L1(state=2 | utterance=some, access=3) > L1(state=1 | utterance=some, access=3) "
         "> L1(state=3 | utterance=some, access=3) > L1(state=0 | utterance=some, access=3) == 0",
-        where="1/2 < base_rate <= 0.8 and alpha >= 1",
+        where="1/2 < base_rate < 0.83 and alpha >= 1",
         settings=THREE,
         says='With full access, "some" makes two red apples likeliest, then one, then three, and rules out zero.',
     ),

@@ -30,6 +30,7 @@ def model() -> Model:
 # Findings
 
 RARE = "S1(utterance=generic | prevalence=0.03) > 1/2"
+KINDS = [f"mean={g}, concentration={d}" for g, d in [(0.01, 5), (0.5, 10), (0.5, 50), (0.35, 7.5)]]
 
 FINDINGS = [
     Finding(
@@ -37,6 +38,12 @@ FINDINGS = [
         RARE,
         free=["alpha"],
         says="A property that few kinds have supports a generic at a prevalence of 3%, as with mosquitoes and malaria.",
+    ),
+    Finding(
+        "rare_enough_property_supports_a_generic",
+        RARE,
+        where="mix <= 0.385",
+        says="That lasts while up to 38.5% of kinds can have the property.",
     ),
     Finding(
         "commoner_property_supports_a_generic",
@@ -54,8 +61,10 @@ FINDINGS = [
     ),
     Finding(
         "generic_raises_expected_prevalence",
-        "mean(L0(prevalence | utterance=generic)) > mean(prior)",
+        " and ".join(
+            f"mean(L0[{kind}](prevalence | utterance=generic)) > mean(prior[{kind}](prevalence))" for kind in KINDS
+        ),
         free=["alpha", "mix"],
-        says="A generic raises the expected prevalence.",
+        says="A generic raises the expected prevalence, under each of four shapes of prior.",
     ),
 ]

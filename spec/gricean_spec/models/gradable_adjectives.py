@@ -39,6 +39,7 @@ FINDINGS = [
     Finding(
         "expensive_is_informative",
         f"{PRICE} > {USUAL}",
+        free=["alpha"],
         each={"item": ["book", "watch", "sweater"]},
         says='"Expensive" raises the expected price, although its threshold is unknown.',
     ),
@@ -65,6 +66,7 @@ FINDINGS = [
     Finding(
         "standard_follows_the_kind",
         " > ".join(f"mean(L1[item={item}](threshold | utterance=expensive))" for item in ("watch", "sweater")),
+        free=["alpha"],
         says="It takes a higher price to be an expensive watch than an expensive sweater.",
     ),
 ]

@@ -40,7 +40,7 @@ FINDINGS = [
         "terrible_can_mean_amazing",
         IRONY,
         free=["alpha"],
-        where="weight_arousal >= 1",
+        where="weight_state <= weight_arousal >= weight_valence and weight_arousal > 0",
         says='Where bad weather is rare, "terrible" is likelier to mean amazing than terrible.',
     ),
     Finding(

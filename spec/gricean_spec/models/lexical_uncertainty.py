@@ -69,6 +69,7 @@ FINDINGS = [
     Finding(
         "disjunction_signals_the_lexicon",
         LEXICON,
+        where="cost_or >= 0.139",
         says='"Anne or both" points to the lexicon in which it is not redundant.',
     ),
     Finding(
