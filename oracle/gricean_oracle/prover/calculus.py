@@ -17,6 +17,8 @@ def build(graph: Graph, kind: str, value: Any, operands: Sequence[Cell]) -> Cell
             return graph.number(value)
         case "variable", []:
             return graph.variable(value)
+        case "sum", [a] if len(value) == 1:
+            return graph.scale(value[0], a)
         case "sum", _:
             return graph.combine(list(zip(value, operands, strict=True)))
         case "multiply", [a, b]:

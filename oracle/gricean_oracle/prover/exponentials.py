@@ -112,6 +112,28 @@ def by_dominance(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForm
     ladder.add("rewrite", cell, graph.scale(sign, graph.divide(total, shift)))
 
 
+def by_pairs(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForms, depth: int) -> None:
+    """Pay for each term of the wrong sign with one whole term of the right sign."""
+    graph, terms, seen = ladder.graph, _terms(form, forms), ladder.sampled(cell)
+    if not 2 < len(terms) <= 12 or len(seen) != 1:
+        return
+    sign, shift = min(seen), graph.exp(ONE)
+    funds = [graph.multiply(k, graph.exp(e)) for k, e in terms if ladder.sign(k, depth) == sign]
+    debts = [graph.multiply(k, graph.exp(e)) for k, e in terms if ladder.sign(k, depth) != sign]
+    paid = []
+    for debt in debts:
+        for fund in funds:
+            if -sign not in ladder.sampled(pair := graph.add(fund, debt)):
+                ladder.sign(pair, depth)
+                if -sign not in ladder.facts.signs(pair):
+                    break
+        else:
+            return
+        funds.remove(fund)
+        paid.append(pair)
+    ladder.add("rewrite", cell, graph.divide(graph.add(*(graph.multiply(x, shift) for x in paid + funds)), shift))
+
+
 def over_largest(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForms, name: str) -> Cell | None:
     """The sum divided by the term that is largest at infinity, so that interval arithmetic can bound its tail."""
     graph, terms, within = ladder.graph, _terms(form, forms), ladder.facts.box[name]

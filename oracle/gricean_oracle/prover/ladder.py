@@ -34,6 +34,7 @@ class Ladder:
         self.suspects: list[Point] = []  # points at which a cell did not have the expected sign
         self.points = spread(facts.box, 13 if len(facts.box) <= 1 else 30)
         self.balls = [Balls(point, 192) for point in self.points]
+        self._bounds: dict[Cell, tuple[Fraction | None, Fraction | None]] = {}
         self._tried: dict[Cell, int] = {}
         self._tried_factors: dict[Cell, int] = {}
 
@@ -92,8 +93,19 @@ class Ladder:
         is_large = size > _LARGE and all(is_bounded(self.facts.box[name]) for name in names_in(cell))
         if len(seen) == 1 and self.by_boxes(cell, 300 * size if is_large and depth == DEPTH else 0):
             return
+        bases = []
         for forms in self.facts.forms:
-            self.effort.spend(20 * size)
+            self.effort.spend(40 * size)
+            with suppress(FormulaTooLarge):
+                bases.append((forms, form := forms(cell)))
+                if len(seen) != 1 or len(form.generators) <= 4:
+                    break
+        if len(seen) == 1 and depth == DEPTH and all(len(f.numerator) > 24 or len(f.generators) > 6 for _, f in bases):
+            self.finish(cell, 500 * size)
+            if self.is_one_sided(cell):
+                return
+        is_coarse_simpler = len(bases) == 2 and len(bases[1][1].generators) + 2 < len(bases[0][1].generators)
+        for forms in self.facts.forms[:: -1 if is_coarse_simpler else 1]:
             with suppress(FormulaTooLarge):
                 self._by_factors(cell, forms, depth)
             if self.is_one_sided(cell) or len(seen) > 1:
@@ -164,6 +176,7 @@ class Ladder:
             rungs += [lambda: self._by_coefficients(cell, form, depth, most)]
         if not is_mixed and depth > 1 and any(generator.kind != "variable" for generator in form.generators):
             rungs += [lambda: exponentials.by_dominance(self, cell, form, forms, depth - 2)]
+            rungs += [lambda: exponentials.by_pairs(self, cell, form, forms, depth - 2)]
             rungs += [lambda: self._by_slope(cell, depth - 3)] if depth > 2 else []
             rungs += [lambda: self._by_scaled_boxes(cell, form, forms, depth)] if depth > 3 else []
         for rung in rungs:
@@ -202,7 +215,9 @@ class Ladder:
                 within = self.facts.box[generator.name]
                 atoms.append((generator.cell, within.low, within.high))
             elif degree > 0:
-                atoms.append((generator.cell, self._bound(generator, -1, depth), self._bound(generator, 1, depth)))
+                if generator.cell not in self._bounds:
+                    self._bounds[generator.cell] = self._bound(generator, -1, depth), self._bound(generator, 1, depth)
+                atoms.append((generator.cell, *self._bounds[generator.cell]))
         with suppress(Rejected):
             polynomial = as_polynomial(cell, [atom for atom, _, _ in atoms])
             ranges = [Interval(low, high) for _, low, high in atoms]

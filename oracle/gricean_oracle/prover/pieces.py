@@ -128,19 +128,24 @@ class Piece:
 
     def open_factors(self, *cells: Cell) -> list[Cell]:
         """The simplest cells of unknown sign on which the signs of these turn."""
-        found, seen, pending = [], set(), list(reversed(cells))
-        while pending:
-            cell = split(pending.pop())[1]
-            if cell in seen or not cell.finite or self.facts.sign(cell) is not None:
-                continue
-            seen.add(cell)
-            if links := [link for link in self.facts.links.get(cell, ()) if split(link)[1] not in seen]:
-                pending.append(links[0])
-            elif cell.kind in ("multiply", "divide", "power"):
-                pending += cell.operands
-            else:
-                found.append(cell)
-        return found
+        found: dict[Cell, list[Cell] | None] = {}  # None while a cell is being opened: links may lead back to it
+
+        def opened(cell: Cell) -> list[Cell] | None:
+            cell = split(cell)[1]
+            if not cell.finite or self.facts.sign(cell) is not None:
+                return []
+            if cell not in found:
+                found[cell] = None
+                if cell.kind in ("multiply", "divide", "power"):
+                    parts = list(map(opened, cell.operands))
+                    if None in parts:
+                        return None
+                    found[cell] = [factor for part in parts for factor in part or ()]
+                else:
+                    found[cell] = next(filter(None, map(opened, self.facts.links.get(cell, ()))), [cell])
+            return found[cell]
+
+        return list(dict.fromkeys(factor for cell in cells for factor in opened(cell) or ()))
 
     def value(self, statement: Statement | None, assumed: Mapping[Cell, int] | None = None) -> bool | None:
         """The truth of a statement throughout the piece. No `where` is true, and an undefined statement is not."""

@@ -29,6 +29,7 @@ Cut = tuple[str, Cell]
 class Proof:
     trees: list[Tree]
     data: list[Any]  # as the checker accepted it
+    defined: int  # cells of the claim
 
 
 @dataclass
@@ -36,6 +37,18 @@ class Open:
     reason: str
     settled: list[Piece] = field(default_factory=list)
     unsettled: list[Piece] = field(default_factory=list)
+
+
+class EmptyRange(BadInput):
+    def __init__(self, claim: Claim) -> None:
+        hint = "; ".join(f"{variable.name} is declared within {variable.within}" for variable in claim.free)
+        super().__init__(f"the range is empty: no setting has {claim.where_text}", f"{hint or 'widen it'}.")
+
+
+class NothingDefined(BadInput):
+    def __init__(self) -> None:
+        hint = "a row with no mass is undefined; `gricean exact` on each side shows which."
+        super().__init__("the claim, or a part of it, has no defined cell", hint)
 
 
 class _Found(Exception):
@@ -76,8 +89,8 @@ def exact_cut(piece: Piece, ladder: Ladder, factor: Cell, depth: int = 2) -> Cut
 
 
 class Search:
-    def __init__(self, claim: Claim, effort: Effort) -> None:
-        self.claim, self.effort = claim, effort
+    def __init__(self, claim: Claim, effort: Effort, simplifies: bool = True) -> None:
+        self.claim, self.effort, self.simplifies = claim, effort, simplifies
         self.open = Open("")
         self.tie: Witness | None = None  # kept until no simpler counterexample turns up
         self.live: list[Piece] = []
@@ -201,7 +214,7 @@ class Search:
         return Witness(line, line.statements[statement], root) if signs == {-1, 1} and is_plain and inside else None
 
     def _cut(self, piece: Piece, ladder: Ladder, factors: list[Cell]) -> Cut | None:
-        factors = [factor for factor in factors if not factor.constant]
+        factors = [factor for factor in dict.fromkeys(factors) if not factor.constant]
         for factor in factors:
             if cut := exact_cut(piece, ladder, factor):
                 return cut
@@ -270,20 +283,18 @@ class Search:
             data = list(map(certificates.write, trees))
             certificates.check(self.claim, data, Effort(3 * budget, deadline))
         except _Found as found:
-            return simplify(found.witness, budget / 30, deadline)
+            return simplify(found.witness, budget / 30, deadline) if self.simplifies else found.witness
         except (Exhausted, Undecided, RecursionError) as error:
             return Open(getattr(error, "message", str(error)))
         except Rejected as error:
             return Open(f"the checker did not accept the proof that was found: {error}")
-        return Proof(trees, data)
+        return Proof(trees, data, sum(statement.defined for statement in self.live[0].statements))
 
     def _require_content(self) -> None:
         if not self.live:
-            hint = "; ".join(f"{variable.name} is declared within {variable.within}" for variable in self.claim.free)
-            raise BadInput(f"the range is empty: no setting has {self.claim.where_text}", f"{hint or 'widen it'}.")
+            raise EmptyRange(self.claim)
         if not any(map(self._is_inhabited, self.live)):
             raise Undecided("no setting was found within the range, which may be empty")
         defined = {s.formula for piece in self.live for s in piece.statements if s.defined}
         if any(statement.formula not in defined for statement in self.live[0].statements):
-            hint = "a row with no mass is undefined; `gricean exact` on each side shows which."
-            raise BadInput("the claim, or a part of it, has no defined cell", hint)
+            raise NothingDefined

@@ -1,0 +1,301 @@
+"""Where, along one parameter, a claim holds for all values of the others.
+
+Roots of the claim's factors cut the range. Each stretch between them is proved or refuted as a claim of its own.
+Within the bracket of an irrational root, one monotone factor decides.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+from itertools import product
+from typing import Literal, TypeAlias
+
+from gricean_oracle.balls import Balls
+from gricean_oracle.cells import Cell, to_fraction, walk
+from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
+from gricean_oracle.prover.calculus import derivative, names_in
+from gricean_oracle.prover.facts import ANY
+from gricean_oracle.prover.ladder import Ladder
+from gricean_oracle.prover.pieces import Piece, Statement, faces, truth
+from gricean_oracle.prover.points import fraction_of, middle, sign_at, simplest
+from gricean_oracle.prover.roots import NARROW, Root, narrow, roots_of, solve
+from gricean_oracle.prover.search import EmptyRange, NothingDefined, Open, Proof, Search, settle
+from gricean_oracle.prover.witnesses import Witness
+from gricean_spec import graph as nodes
+from gricean_spec.errors import InvalidCell, Undecided
+from gricean_spec.intervals import Interval
+from gricean_spec.nodes import Node
+from gricean_spec.questions import Claim, Comparison, Connective, Formula, Relation
+
+Status: TypeAlias = Literal["holds", "fails", "unknown", "outside", "undefined"]
+_SPLITS = 40  # of stretches that are neither proved nor refuted whole
+
+
+@dataclass(frozen=True)
+class Place:
+    """An irrational root, with the piece in whose graph it is written."""
+
+    root: Root
+    piece: Piece
+
+
+Mark: TypeAlias = Fraction | Place | None  # None is an infinite end
+
+
+@dataclass(frozen=True)
+class Part:
+    """The open stretch between two marks, or a single point if they are the same."""
+
+    low: Mark
+    high: Mark
+    status: Status
+    defined: int = 0  # cells of the claim
+
+    @property
+    def is_point(self) -> bool:
+        return self.low is not None and self.low == self.high
+
+
+def restricted(claim: Claim, ranges: Mapping[str, Interval]) -> Claim:
+    return replace(claim, free=tuple(replace(v, within=ranges.get(v.name, v.within)) for v in claim.free))
+
+
+def _node_of(constant: Cell) -> Node:
+    made: dict[Cell, Node] = {}
+    for cell in walk(constant):
+        x = [made[operand] for operand in cell.operands]
+        if cell.kind == "number":
+            made[cell] = nodes.scalar(to_fraction(cell.value))
+        elif cell.kind == "sum":
+            scales = [nodes.scalar(to_fraction(k)) for k in cell.value]
+            made[cell] = nodes.add_all([nodes.cellwise("multiply", *pair) for pair in zip(scales, x, strict=True)])
+        else:
+            made[cell] = nodes.cellwise(cell.kind, *x, *[nodes.scalar(cell.value or 0)] * (cell.kind == "power"))  # type: ignore[arg-type]
+    return made[constant]
+
+
+def _in_cell(formula: Formula, statement: Statement) -> Formula:
+    if isinstance(formula, Connective):
+        return replace(formula, parts=tuple(_in_cell(part, statement) for part in formula.parts))
+    place = list(zip(statement.axes, statement.index, strict=True))
+    left, right = (reduce(lambda node, at: nodes.select(node, *at), place, x) for x in (formula.left, formula.right))
+    return replace(formula, left=left, right=right)
+
+
+class Chart:
+    def __init__(self, claim: Claim, name: str, effort: Effort) -> None:
+        self.claim, self.name, self.effort = claim, name, effort
+        self.variable = next(variable for variable in claim.free if variable.name == name)
+        self.splits = _SPLITS
+
+    def parts(self) -> list[Part]:
+        within = self.variable.within
+        first, last = (
+            [self._point(end)] if end is not None and end in within else [] for end in (within.low, within.high)
+        )
+        if within.low is not None and within.low == within.high:
+            return first
+        parts = [*first, *self._stretch(within.low, within.high), *last]
+        most = max(part.defined for part in parts)
+        if {part.status for part in parts} - {"outside"} == {"undefined"}:
+            raise NothingDefined
+        # Where the claim, or a cell that it has elsewhere, is undefined, it does not hold.
+        lacking = [part.status == "undefined" or (part.status == "holds" and part.defined < most) for part in parts]
+        return [replace(part, status="fails") if lacks else part for part, lacks in zip(parts, lacking, strict=True)]
+
+    def _decide(self, claim: Claim) -> Proof | Witness | Open | Status:
+        allowed = Effort(share := max(self.effort.steps, 0) / 3, self.effort.deadline)
+        try:
+            return Search(claim, allowed, simplifies=False).run()
+        except EmptyRange:
+            return "outside"
+        except NothingDefined:
+            return "undefined"
+        finally:
+            self.effort.steps -= max(share - allowed.steps, 0)
+
+    def _part(self, low: Mark, high: Mark, outcome: Proof | Witness | Open | Status) -> Part:
+        if isinstance(outcome, Proof):
+            return Part(low, high, "holds", outcome.defined)
+        return Part(
+            low, high, "unknown" if isinstance(outcome, Open) else outcome if isinstance(outcome, str) else "fails"
+        )
+
+    def _point(self, at: Fraction) -> Part:
+        return self._part(at, at, self._decide(restricted(self.claim, {self.name: Interval(at, at, True, True)})))
+
+    def _stretch(self, low: Fraction | None, high: Fraction | None, extra: tuple[Fraction, ...] = ()) -> list[Part]:
+        parts: list[Part] = []
+        for mark in self._marks(Interval(low, high), extra):
+            start, end = (mark, mark) if isinstance(mark, Fraction) else (mark.root.low, mark.root.high)
+            if start in Interval(low, high) and end in Interval(low, high):
+                parts += [*self._gap(low, start), self._point(start)]
+                parts += [*self._bracket(mark), self._point(end)] if isinstance(mark, Place) else []
+                low = end
+        return parts + self._gap(low, high, may_scan=bool(parts) or not extra)
+
+    def _gap(self, low: Fraction | None, high: Fraction | None, may_scan: bool = True) -> list[Part]:
+        claim = restricted(self.claim, {self.name: Interval(low, high)})
+        outcome, seen = self._decide(claim), list[Fraction]()
+        for _ in range(3):
+            if not isinstance(outcome, Witness):
+                break
+            seen.append(self._position(outcome))
+            if isinstance(answer := self._fails_throughout(claim, outcome), Proof) or answer == "undefined":
+                return [Part(low, high, "fails")]
+            if not isinstance(answer, Witness):
+                break
+            seen.append(at := self._position(answer))
+            again = self._decide(restricted(self.claim, {self.name: Interval(at, at, True, True)}))
+            if not isinstance(again, Witness) or len(claim.free) == 1:
+                break
+            outcome = again
+        if not isinstance(outcome, Witness | Open):
+            return [self._part(low, high, outcome)]
+        self.splits -= 1
+        if self.splits < 0 or self.effort.steps < 100_000:
+            return [Part(low, high, "unknown")]
+        if seen and may_scan:
+            return self._stretch(low, high, tuple(seen))
+        at = middle(Interval(*sorted(seen[-2:]))) if len(set(seen[-2:])) == 2 else middle(Interval(low, high))
+        return [*self._gap(low, at, False), self._point(at), *self._gap(at, high, False)]
+
+    def _position(self, witness: Witness) -> Fraction:
+        value = witness.piece.values[self.name]
+        if witness.root and not value.constant:
+            return witness.root.low
+        return (
+            to_fraction(value.value)
+            if value.kind == "number"
+            else fraction_of(Balls(precision=256)(value)) or Fraction(0)
+        )
+
+    def _fails_throughout(self, claim: Claim, witness: Witness) -> Proof | Witness | Open | Status:
+        """Try the cell, and the values of the other parameters, that refute the claim at one point."""
+        others = {name: value for name, value in witness.piece.values.items() if name != self.name}
+        if any(value.kind != "number" for value in others.values()):
+            return "unknown"
+        fixed = {name: Interval(to_fraction(x.value), to_fraction(x.value), True, True) for name, x in others.items()}
+        negation: Formula = Connective("not", (_in_cell(witness.statement.formula, witness.statement),))
+        formula = Connective("and", (negation, claim.where)) if claim.where else negation
+        with suppress(InvalidCell):  # Outside `where` the model need have no meaning.
+            return self._decide(replace(restricted(claim, fixed), formula=formula, axes=(), where=None))
+        return "unknown"
+
+    def _limits(self, ladder: Ladder, cells: list[Cell]) -> Iterator[list[Cell]]:
+        """The cells as the other parameters tend to the ends of their ranges, one after another."""
+        others = [name for name in names_in(*cells) if name != self.name][:3]
+        for sides in product((-1, 1), repeat=len(others)) if others else ():
+            limits: list[Cell | None] = list(cells)
+            for name, side in zip(others, sides, strict=True):
+                limits = [x and (ladder.limit(x, name, side, 3) if x.finite else x) for x in limits]
+            if all(x and (not x.finite or ladder.define(x)) for x in limits):
+                yield [x for x in limits if x]
+
+    def _factors(self, piece: Piece, ladder: Ladder) -> list[Cell]:
+        factors = settle(piece, ladder, piece.where_conditions)
+        cells = list(piece.where.differences.values()) if piece.where and not factors else []
+        for cell in cells:
+            ladder.sign(cell)
+        if not factors and not piece.is_outside():
+            with suppress(InvalidCell):
+                if not (factors := settle(piece, ladder, piece.conditions)):
+                    cells += [cell for s in piece.statements if s.defined for cell in s.differences.values()]
+        for cell in dict.fromkeys(cells):
+            ladder.sign(cell)
+            if any(self.name in (names := names_in(f)) and len(names) > 1 for f in piece.open_factors(cell)):
+                for (limit,) in self._limits(ladder, [cell]):
+                    ladder.sign(limit)
+                    factors += piece.open_factors(limit)
+        return [f for f in dict.fromkeys(factors + piece.open_factors(*cells)) if names_in(f) == [self.name]]
+
+    def _marks(self, within: Interval, extra: tuple[Fraction, ...]) -> list[Fraction | Place]:
+        marks: list[Fraction | Place] = []
+        allowed = Effort(share := self.effort.steps / 4, self.effort.deadline)
+        with suppress(Exhausted, Rejected, Undecided):
+            for piece in faces(restricted(self.claim, {self.name: within}), allowed):
+                ladder = Ladder(piece.facts)
+                for factor in self._factors(piece, ladder):
+                    for root in self._roots(ladder, factor, extra):
+                        is_rational = root.exact and root.exact.kind == "number"
+                        marks.append(
+                            to_fraction(root.exact.value) if root.exact and is_rational else Place(root, piece)
+                        )
+        self.effort.steps -= share - max(allowed.steps, 0)
+        return sorted(marks, key=lambda mark: mark if isinstance(mark, Fraction) else mark.root.low)
+
+    def _roots(self, ladder: Ladder, factor: Cell, extra: tuple[Fraction, ...]) -> list[Root]:
+        if (solution := solve(ladder, factor, self.name)) and (
+            centre := fraction_of(Balls(precision=256)(at := solution[1]))
+        ) is not None:
+            margin = abs(centre) * NARROW / 2
+            if (value := ladder.facts.rules.rational(at)) is not None:
+                return [Root(self.name, factor, centre, centre, ladder.graph.number(value))]
+            ends = simplest(centre - margin, centre - margin / 4), simplest(centre + margin / 4, centre + margin)
+            return [Root(self.name, factor, *ends, at)]
+        return roots_of(ladder, factor, extra, 48 if len(ladder.facts.defined) < 3000 else 12)
+
+    def _bracket(self, place: Place) -> list[Part]:
+        root = place.root
+        claim = restricted(self.claim, {self.name: Interval(root.low, root.high)})
+        ends: list[tuple[Mark, Mark]] = [(root.low, place), (place, place), (place, root.high)]
+        found: list[list[tuple[Status, int]]] = [[("unknown", 0)] * 3]
+        with suppress(Exhausted, Rejected, Undecided, InvalidCell):
+            found = [self._across(piece, root) for piece in faces(claim, self.effort)]
+        parts, relations = [], tuple[Relation, ...](("<", "==", ">"))
+        for (low, high), relation, answers in zip(ends, relations, zip(*found, strict=True), strict=True):
+            status = min((s for s, _ in answers), key=("fails", "unknown", "holds", "outside").index)
+            part = Part(low, high, status, min((count for s, count in answers if s == "holds"), default=0))
+            if status == "unknown" and root.exact:
+                bound: Formula = Comparison(self.variable, relation, _node_of(root.exact), self.name, "the root")
+                where = Connective("and", (bound, claim.where)) if claim.where else bound
+                outcome = self._decide(replace(claim, where=where))
+                part = part if isinstance(outcome, Witness) and low is not high else self._part(low, high, outcome)
+            parts.append(part)
+        return parts
+
+    def _across(self, piece: Piece, root: Root) -> list[tuple[Status, int]]:
+        """The claim below, at and above the one root that a monotone factor has in the piece."""
+        ladder, unknown = Ladder(piece.facts), list[tuple[Status, int]]([("unknown", 0)] * 3)
+        factors = self._factors(piece, ladder)
+        for factor in factors:
+            ladder.by_boxes(factor, 50_000)
+        factors = [factor for factor in factors if not ladder.is_settled(factor)]
+        if piece.is_outside():
+            return [("outside", 0)] * 3
+        if len(factors) != 1 or not all(map(piece.meets, piece.where_conditions + piece.conditions)):
+            return unknown
+        slope = derivative(piece.graph, factors[0], self.name)
+        first, last = (sign_at(factors[0], {self.name: end}) for end in (root.low, root.high))
+        if not (
+            first and last == -first and ladder.define(slope) and (ladder.by_boxes(slope, 0) or ladder.sign(slope))
+        ):
+            return unknown
+        statements = [statement for statement in piece.statements if statement.defined]
+        return [
+            (self._status(ladder, piece, statements, {factors[0]: s}), len(statements)) for s in (first, 0, last or 0)
+        ]
+
+    def _status(self, ladder: Ladder, piece: Piece, statements: list[Statement], case: dict[Cell, int]) -> Status:
+        values, inside = [piece.value(statement, case) for statement in statements], piece.value(piece.where, case)
+        if inside is False:
+            return "outside"
+        if inside and (False in values or not values):
+            return "fails"
+        for statement in (s for s, value in zip(statements, values, strict=True) if value is None and inside):
+            for limits in self._limits(ladder, list(statement.differences.values())):
+                # A cell whose limit is not 0 has the limit's sign at some setting.
+                signs = [piece.facts.signs(limit, case) for limit in limits]
+                near = dict(zip(statement.differences, (ANY if 0 in s else s for s in signs), strict=True))
+                if truth(statement.formula, near) is False:
+                    return "fails"
+        return "holds" if inside and all(values) else "unknown"
+
+
+def tightened(place: Place, width: Fraction) -> Root:
+    root = place.root
+    ladder = Ladder(place.piece.facts)
+    ladder.effort = Effort(10**9)
+    return narrow(ladder, root.factor, root.name, root.low, root.high, width)

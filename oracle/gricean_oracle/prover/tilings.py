@@ -1,0 +1,98 @@
+"""Where, in a rectangle of two parameters, a claim holds: tiles are quartered until interval arithmetic settles them."""
+
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from typing import TypeAlias
+
+from gricean_oracle.cells import Cell
+from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
+from gricean_oracle.prover.enclosures import Enclosure
+from gricean_oracle.prover.ladder import Ladder
+from gricean_oracle.prover.pieces import Piece, faces
+from gricean_oracle.prover.regions import Status, restricted
+from gricean_oracle.prover.search import settle
+from gricean_spec.errors import InvalidCell, Undecided
+from gricean_spec.intervals import Interval
+from gricean_spec.questions import Claim
+
+Tile: TypeAlias = tuple[tuple[Fraction, Fraction], ...]
+_QUARTERINGS = 8
+
+
+@dataclass
+class _Reading:
+    """The claim on a piece where no table changes its support, with the factors that its truth turns on."""
+
+    piece: Piece
+    enclosures: dict[Cell, Enclosure]
+
+    def status(self, ranges: dict[str, Interval], known: dict[Cell, int]) -> Status:
+        piece = self.piece
+        for factor, enclosure in self.enclosures.items():
+            if factor not in known:
+                piece.effort.spend(enclosure.size * (2 + len(enclosure.names)))
+                if sign := enclosure.sign({**piece.box, **ranges}):
+                    known[factor] = sign
+        if not (inside := piece.value(piece.where, known)):
+            return "unknown" if inside is None else "outside"
+        piece.effort.spend(20 * len(piece.statements))
+        values = [piece.value(statement, known) for statement in piece.statements if statement.defined]
+        return "fails" if False in values or not values else "holds" if all(values) else "unknown"
+
+
+def _read(claim: Claim, effort: Effort) -> list[_Reading] | None:
+    readings = []
+    for piece in faces(claim, effort):
+        ladder = Ladder(piece.facts)
+        if settle(piece, ladder, piece.where_conditions):
+            return None
+        cells = list(piece.where.differences.values()) if piece.where else []
+        for cell in cells:
+            ladder.sign(cell)
+        if piece.is_outside():
+            continue
+        try:
+            if settle(piece, ladder, piece.conditions):
+                return None
+        except InvalidCell:
+            if piece.value(piece.where):
+                raise
+            return None
+        cells += [cell for s in piece.statements if s.defined for cell in s.differences.values()]
+        for cell in cells:
+            if not ladder.define(cell):
+                return None
+            if piece.size < 2000:
+                ladder.sign(cell, 3)
+        # Factors cancel what the sides share, and the sides as they stand keep each share between 0 and 1.
+        watched = [cell for cell in piece.open_factors(*cells) + cells if piece.facts.sign(cell) is None]
+        readings.append(_Reading(piece, {cell: Enclosure(cell, piece.facts.recorded_sign) for cell in watched}))
+    return readings
+
+
+def tile(claim: Claim, names: tuple[str, ...], whole: Tile, effort: Effort) -> dict[Status, list[Tile]]:
+    """Each status is true of the inside of its tiles, for all values of the other free parameters."""
+    tiles: dict[Status, list[Tile]] = {"holds": [], "fails": [], "unknown": [], "outside": []}
+    pending: deque[tuple[Tile, int, list[_Reading] | None, dict[Cell, int]]] = deque([(whole, 0, None, {})])
+    with suppress(Exhausted):
+        while pending:
+            sides, depth, readings, known = pending[0]
+            ranges = {name: Interval(*side) for name, side in zip(names, sides, strict=True)}
+            statuses: list[Status] = ["unknown"]
+            with suppress(Rejected, Undecided):
+                readings = _read(restricted(claim, ranges), effort) if readings is None else readings
+                statuses = statuses if readings is None else [reading.status(ranges, known) for reading in readings]
+            status = min(statuses, key=("fails", "unknown", "holds", "outside").index, default="outside")
+            if status == "holds" and len({sum(s.defined for s in r.piece.statements) for r in readings or ()}) > 1:
+                status = "unknown"  # Some cell is undefined at a closed end of another parameter.
+            pending.popleft()
+            if status != "unknown" or depth == _QUARTERINGS:
+                tiles[status].append(sides)
+                continue
+            halves = [((low, (low + high) / 2), ((low + high) / 2, high)) for low, high in sides]
+            pending += [(quarter, depth + 1, readings, dict(known)) for quarter in product(*halves)]
+    tiles["unknown"] += [sides for sides, *_ in pending]
+    return tiles
