@@ -249,6 +249,20 @@ exp(J * log(a * I))
 exp(log(M) + M * a)
 exp(log(M) + G * a + (j > 0) * b)
 exp(0 * log(a))
+exp((M * log(a + W) + log(b)).at(i=1, j=0))
+exp((I * log(a) - table([2, 5, 1], m) * log(a)).at(i=0, m=0)) * b
+(I * log(a) - table([2, 5, 1], m) * log(a)).at(i=0, m=0) + b
+(I * log(a) - table([2, 5, 1], m) * log(a)).at(i=0, m=0)
+a / log(1 + G)
+a / (2 * G + 1 - exp(log(2 * G + 1) * (j > 9)))
+M ** (u / u)
+(a * I) ** (2 + log(u > 0))
+(-log(u > 0) - 5) * (V * (v < 5))
+(log(u > 0) + 5) * (V * (v < 5))
+(a * table([1, 2, 4, 8], j) * table([8, 4, 2, 1], j)).sum(j)
+(a * table([[1, 1, 2, 2], [3, 1, 2, 2], [1, 1, 1, 2]], i, j) * table([[1, 2], [-1, 1], [2, 3], [-2, 1]], j, k)).sum(j)
+a * table([[[2, 2], [3, 3], [5, 5]]], Axis("h", [0]), i, k)
+sum(log(i + j != x) + log(j + k != x + 3) + log(i * k != x + 2) for x in (0, 2, 4)) + a
 exp(a * log(1e9 * W)) * 1e-9
 exp(a * log(1e-10 * G))
 ((W**a + 1)**a + G)**a
@@ -427,9 +441,18 @@ def test_a_plan_gives_the_exact_cells(text, monkeypatch):
         ("log(table([3, 0.5, 2], i) - p)", {"p": 0.75}),
         ("log(1 / (1 + a) - p)", {"p": 0.75}),
         ("log(g * g)", {"g": 0}),
+        ("log(exp(c) - 0.5)", {"c": -2}),
+        ("log(W - p)", {"p": 0.75}),
+        ("log(log(a) - n)", {"a": 0.01}),
+        ("1 / (a**i * table([1e-21, 2e-21, -3e-21], i) * W.at(j=0) / W.at(j=0)).sum(i)", {"a": 1}),
+        ("1 / (a**i * table([1e-21, 2e-21, -3.00000000001e-21], i)).sum(i)", {"a": 1}),
+        ("1 / ((a + J) * 0.1 + (b + J) * 0.2 - (p + J) * 0.30000000000001).sum(j)", {"a": 0.5, "b": 0.5, "p": 0.5}),
+        ("1 / (table([1, -1], k) * exp(1) * exp(2) + table([-1, 3], k) * exp(3 + 1e-14))", {}),
     ],
 )
-def test_a_plan_declines_where_what_it_assumed_is_not_sure(text, point):
+@pytest.mark.parametrize("small", [3, 4096])
+def test_a_plan_declines_where_what_it_assumed_is_not_sure(monkeypatch, text, point, small):
+    monkeypatch.setattr(factors, "SMALL", small)
     try:
         assert planned(text, **point) is None
     except Unplannable as reason:
@@ -462,6 +485,7 @@ def test_a_plan_assumes_nothing_of_cells_that_do_not_need_it(text, point):
         ("log(a * S)", "negative"),
         ("log(-a)", "negative"),
         ("log(log(M))", "negative"),
+        ("log(2 * a * M) ** 2", "negative"),
         ("normalize(a / M, j)", "infinite"),
         ("c * (M / M)", "depends on the parameters"),
         ("(M / M) * (a + log(b))", "depends on the parameters"),
@@ -548,6 +572,8 @@ def test_the_rules_that_a_shape_calls_for_fire_and_keep_its_values_few(text, mos
         "log(a * table([F(1, 10**400), 1, 2], i) + 1)",
         "log(a * table([1e-305, 1, 2], i) + exp(-800 * I))",
         "log((a * G) ** 2)",
+        "log(exp(c) - n)",
+        "log(g * g - n)",
         "log((1 - p) * (2 - p))",
         "log(table([3, 1, 2], i) - p)",
     ],
@@ -629,7 +655,7 @@ def test_a_table_past_a_limit_is_not_planned(monkeypatch, module, limit, size, r
 def test_a_large_table_keeps_its_values_whether_or_not_they_repeat(monkeypatch, repeats):
     monkeypatch.setattr(factors, "SMALL", 10)
     values = np.random.default_rng(0).permutation(
-        np.r_[np.arange(200 - repeats) + 1.5, [7.25, 3.25, 7.25, 7.25, 99.25] * (repeats // 5)]
+        np.r_[3 * np.arange(200 - repeats) + 1.5, [7.25, 3.25, 7.25, 7.25, 99.25] * (repeats // 5)]
     )
     t = table(values, Axis("long", range(200))) + NAMES["a"]
     program = plan(load(Model({"T": t})).query("T", ["a"]).node, ("long",), False)
@@ -642,3 +668,25 @@ def test_equal_codes_are_one_object_and_unequal_ones_are_not():
     changed = codes.copy()
     changed[1] = 0
     assert context.shared(codes) is context.shared(codes.copy()) is not context.shared(changed)
+
+
+def test_only_a_probability_is_held_to_one():
+    query, point = question("a * I / 4"), {"a": np.array([1.0])}
+    for is_probability, expected in ((False, [0.5, 0.75, 1.75]), (True, [0.5, 0.75, 1])):
+        program = plan(query.node, ("i",), is_probability)
+        assert rescue(program, point, 1)[0][0].take(program.slots).tolist() == expected
+
+
+def test_a_table_without_parameters_needs_no_steps():
+    assert not program_of("normalize(G, j) * exp(I) + log(J)").steps
+
+
+def test_a_drifting_scale_is_taken_out_before_a_power():
+    def rescales(text):
+        return program_of(text).rules["rescale"]
+
+    assert [rescales(f"table([{x}, 2 * {x}], k) ** a") for x in (1e-9, 1e-7, 1e7, 1e9)] == [1, 0, 0, 1]
+    assert [rescales(f"((Axis('w', range(1, {n} + 1)) + b)**a + 1)**a") for n in (31, 32)] == [0, 1]
+    # With its scale out, a table of equal huge numbers is not raised to the power at all.
+    text = "normalize(table([1e200, 2e200], k) ** a, k)"
+    assert max(step.constant.doubles().max() for step in program_of(text).steps if step.constant) < 2
