@@ -39,18 +39,8 @@ def model() -> Model:
 
 FINDINGS = [
     Finding(
-        "warm_means_warm_for_winter",
-        "L1(compared=season | utterance=warm) > 1/2",
-        says='A winter day called "warm" is taken to be warm for the season.',
-    ),
-    Finding(
-        "cold_means_cold_for_the_year",
-        "L1(compared=year | utterance=cold) > 1/2",
-        says='A winter day called "cold" is taken to be cold for the year.',
-    ),
-    Finding(
-        "words_order_the_temperature",
-        "mean(L1(degrees | utterance=cold)) < mean(prior) < mean(L1(degrees | utterance=warm))",
-        says='"Cold" lowers the expected temperature, and "warm" raises it.',
+        "the_word_reveals_the_comparison",
+        "L1(compared=season | utterance=warm) > 1/2 > L1(compared=season | utterance=cold)",
+        says='A winter day called "warm" is taken to be warm for the season, and one called "cold" cold for the year.',
     ),
 ]

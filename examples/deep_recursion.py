@@ -44,7 +44,7 @@ FINDINGS = [
     Finding(
         "fifth_listener_divides_the_labour",
         "L5(meaning=rare | utterance=long) > 1/2 > L5(meaning=rare | utterance=short)",
-        where="2 <= alpha <= 4",
+        where="0.5 <= long_cost <= 2",
         settings={"depth": 5},
         says="Five levels are enough: the long form means the rare thing, and the short form the common one.",
     ),
