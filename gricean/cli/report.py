@@ -1,5 +1,6 @@
 """`gricean report`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -32,5 +33,5 @@ def command(
         raise BadInput(f"{out} exists and is not a page, so it is left alone", "end the name with .html.")
     settings = options.read_settings(set_)
     instances = [load(model, **settings) for model in models or (shipped_models() if settings else ())]
-    report(*instances, out=out, queries=query or ())
+    report(*instances, out=out, queries=query or (), jobs=os.cpu_count() or 1)
     note(f"Wrote {out}.")

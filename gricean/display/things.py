@@ -27,11 +27,7 @@ def verdict_rows(verdict: Any) -> list[tuple[str, str]]:
     if verdict.verdict == "refuted":
         if place := assignments([*verdict.counterexample.items(), *verdict.cell.items()], width=200):
             rows.append(("fails at", place))
-        for side in verdict.sides:
-            exact = side.exact if side.exact and len(side.exact) <= 40 else None
-            if side.text not in (exact, side.decimal):
-                value = f"= {exact}" if exact else ""
-                rows.append(("where", f"{side.text} {value}{'' if exact == side.decimal else f' ≈ {side.decimal}'}"))
+        rows += [("where", str(side)) for side in verdict.sides[:8] if str(side) != side.text]
     elif verdict.verdict == "unknown":
         rows.append(("because", verdict.reason))
     return rows

@@ -18,17 +18,30 @@ class Coordinates:
         self._start = np.arcsinh(self.low)
         self._width = np.arcsinh(self.high) - self._start
 
+    def at(self, shares: Array) -> Array:
+        return np.clip(np.sinh(self._start + self._width * shares), self.low, self.high)
+
+    def shares(self, points: Array) -> Array:
+        shares: Array = np.clip((np.arcsinh(points) - self._start) / self._width, 1e-30, 1 - 1e-16)
+        return shares
+
+    def log_stretch(self, points: Array) -> Array:
+        """The log of the Jacobian of `at`."""
+        total: Array = 0.5 * np.log1p(points * points).sum(axis=1) + np.log(self._width).sum()
+        return total
+
     def point(self, z: Array) -> Array:
-        share = 1 / (1 + np.exp(-np.clip(z, -700, 700)))
-        return np.clip(np.sinh(self._start + self._width * share), self.low, self.high)
+        return self.at(logistic(z))
 
     def of(self, points: Array) -> Array:
-        share = np.clip((np.arcsinh(points) - self._start) / self._width, 1e-300, 1 - 1e-16)
-        z: Array = np.log(share) - np.log1p(-share)
-        return z
+        return logit(self.shares(points))
 
-    def log_jacobian(self, z: Array, points: Array) -> Array:
-        size = abs(z)
-        terms = 0.5 * np.log1p(points * points) - size - 2 * np.log1p(np.exp(-size))
-        total: Array = terms.sum(axis=1) + np.log(self._width).sum()
-        return total
+
+def logistic(z: Array) -> Array:
+    shares: Array = 1 / (1 + np.exp(-np.clip(z, -700, 700)))
+    return shares
+
+
+def logit(shares: Array) -> Array:
+    z: Array = np.log(shares) - np.log1p(-shares)
+    return z

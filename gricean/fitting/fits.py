@@ -155,7 +155,7 @@ def solve(problem: Problem) -> Fit:
         prior = problem.likelihood(*problem.earlier) if problem.earlier else flat
         mass, mass_error = log_mass(prior, support, starts)
         log_evidence = integral.log_value - mass
-        error = integral.error + mass_error + _rounding(problem)
+        error = integral.error + mass_error + joint.rounding
         # The integral has looked everywhere, and may have found a peak that the climbs did not.
         found = integral.resample(256)
         if support.names and own(found).max() > heights.max(initial=-inf):
@@ -168,12 +168,6 @@ def solve(problem: Problem) -> Fit:
     maximum = maximise(own, support, peaks, heights)
     notes += _remarks(problem, maximum, integral, error)
     return Fit(problem, maximum, integral, log_evidence, error, (), tuple(notes))
-
-
-def _rounding(problem: Problem) -> float:
-    """What doubles lose in the multinomial coefficients, and in the sums that nearly cancel them."""
-    trials = sum(term.counts.sum() for term in problem.source.terms)
-    return float(4 * np.finfo(float).eps * trials * np.log(trials + 2))
 
 
 def _remarks(problem: Problem, maximum: Maximum, integral: Integral | None, error: float | None) -> list[str]:

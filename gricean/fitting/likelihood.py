@@ -85,6 +85,12 @@ class Likelihood:
     names: Sequence[str]
     terms: Sequence[Term]
 
+    @property
+    def rounding(self) -> float:
+        """What doubles lose in the multinomial coefficients, and in the sums that nearly cancel them."""
+        trials = sum(term.counts.sum() for term in self.terms)
+        return float(4 * np.finfo(float).eps * trials * np.log(trials + 2))
+
     def values(self, points: Array) -> Values:
         return dict(zip(self.names, np.ascontiguousarray(points.T), strict=True))
 

@@ -70,7 +70,12 @@ def _assess(logs: Array) -> tuple[Array, Array, Array]:
     bends = np.nan_to_num(-np.diff(slopes, axis=1) / (_GAPS[1:] + _GAPS[:-1]), nan=0, posinf=0, neginf=0)
     bends = np.concatenate([bends[:, :1], bends, bends[:, -1:]], axis=1)
     bulge = np.maximum(bends[:, 1:], bends[:, :-1]) * _GAPS**2  # 4 times what a parabola rises above its chord
-    hidden = np.where(bulge > 4, np.maximum(logs[:, 1:], logs[:, :-1]) + bulge, -np.inf).max(axis=1)
+    # Nor does a concave curve rise above the chords on either side, carried on. That spares the flanks of a peak.
+    higher, beyond = np.maximum(logs[:, 1:], logs[:, :-1]), np.full((len(logs), 1), np.inf)
+    from_left = logs[:, :-1] + _GAPS * np.concatenate([beyond, slopes[:, :-1]], axis=1)
+    from_right = logs[:, 1:] - _GAPS * np.concatenate([slopes[:, 1:], -beyond], axis=1)
+    bulge = np.fmin(bulge, 3 * (np.fmin(from_left, from_right) - higher))
+    hidden = np.where(bulge > 4, higher + bulge, -np.inf).max(axis=1)
 
     # The integrand may go on rising from the last node that has any mass to the edge of the support.
     ragged = finite.any(axis=1) & ~finite.all(axis=1)
@@ -85,8 +90,12 @@ def _lines(
     segments: tuple[Array, Array, Array],
     breaks: Sequence[float],
     tolerance: float,
+    highest: float = -np.inf,
 ) -> Panels:
-    """Integrate along `count` lines at once. `evaluate` takes [panel] lines and [panel, node] places."""
+    """Integrate along `count` lines at once. `evaluate` takes [panel] lines and [panel, node] places.
+
+    A line far below the others, or below `highest`, is needed only roughly: its log guides the outer integral.
+    """
     line, start, end = segments
     edges = np.clip(np.array([-np.inf, *breaks, np.inf]), start[:, None], end[:, None])
     fresh = np.repeat(line, len(breaks) + 1), edges[:, :-1].ravel(), edges[:, 1:].ravel()
@@ -101,17 +110,25 @@ def _lines(
             totals = np.full(count, -np.inf)
             np.logaddexp.at(totals, line, mass)
             # A bound on a hidden peak is itself an estimate, so it must be negligible by a wide margin.
-            doubt = np.nan_to_num(np.exp(np.minimum(np.maximum(error, hidden + 5) - totals[line], 0)))
+            doubts = np.maximum(error, hidden + 5) - totals[line]
+            depth = np.maximum(max(highest, totals.max()) - totals[line] - 20, 0)
+            doubt = np.nan_to_num(np.exp(np.minimum(doubts - np.minimum(depth, 14 + 0.002 * depth), 0)))
         errors = np.bincount(line, doubt, count)
         allowed = tolerance / np.bincount(line, minlength=count)[line]
         divisible = end - start > 1e-14 * np.maximum(abs(start), abs(end)) + 1e-40
         coarse = (errors[line] > tolerance) & (doubt > allowed) & divisible
         if not coarse.any() or len(line) > min(_PANELS, 2000 * count):
+            errors = np.bincount(line, np.nan_to_num(np.exp(np.minimum(doubts, 0))), count)
             return Panels(line, start, end, logs, totals, errors)
         kept = [part[~coarse] for part in parts]
         far = doubt > 1e-2
         cut = [split(line[some], start[some], end[some], n) for some, n in ((coarse & ~far, 2), (coarse & far, 4))]
         fresh = (np.r_[cut[0][0], cut[1][0]], np.r_[cut[0][1], cut[1][1]], np.r_[cut[0][2], cut[1][2]])
+
+
+def _tolerance(log_density: LogDensity) -> float:
+    """No rule can do better than the rounding in a likelihood of very many trials."""
+    return max(TOLERANCE, getattr(log_density, "rounding", 0.0))
 
 
 def _breaks(support: Support, position: int, peaks: Array) -> list[float]:
@@ -137,13 +154,14 @@ def _plane(log_density: LogDensity, support: Support, peaks: Array, outer: int) 
             len(places),
             support.segments(np.stack([places, places], axis=1), inner),
             _breaks(support, inner, peaks),
-            TOLERANCE / 2,
+            _tolerance(log_density) / 2,
+            max((done.totals.max() for _, done in batches), default=-np.inf),
         )
         batches.append((places, panels))
         return panels.totals.reshape(nodes.shape)
 
     whole = np.zeros(1, dtype=int), support.low[[outer]], support.high[[outer]]
-    panels = _lines(across, 1, whole, _breaks(support, outer, peaks), TOLERANCE)
+    panels = _lines(across, 1, whole, _breaks(support, outer, peaks), _tolerance(log_density))
 
     # Only the lines of the final outer panels count, each with the share of the whole that it carries.
     used, where = np.unique(panels.nodes.ravel(), return_inverse=True)
@@ -172,7 +190,7 @@ def integrate(log_density: LogDensity, support: Support, peaks: Array, marginals
             1,
             support.segments(support.low[None], 0),
             _breaks(support, 0, peaks),
-            TOLERANCE / 100,
+            _tolerance(log_density),
         )
         runs = [(panels, float(panels.errors[0]), panels.nodes.reshape(-1, 1), panels.log_weights.ravel())]
     else:

@@ -1,7 +1,8 @@
 """Integrates over three or more parameters, by importance sampling at scrambled Sobol' points.
 
 Particles are led from the prior to the posterior by tempering, and climbs look for peaks that they missed. A mixture
-is fitted to both, and refined. The estimate then comes from fresh points alone, in independent replicates, so it is
+is fitted to both, in coordinates that straighten ridges, and refined.
+The estimate then comes from fresh points alone, in independent replicates, so it is
 unbiased whatever the mixture is, and the replicates' spread measures its error.
 """
 
@@ -13,6 +14,7 @@ import numpy as np
 from gricean.fitting.arrays import Array, Integral, LogDensity, Marginal, log_sum, shares, systematic
 from gricean.fitting.coordinates import Coordinates
 from gricean.fitting.mixtures import Mixture
+from gricean.fitting.ridges import Straightened
 from gricean.fitting.search import climb, scatter, uniform
 from gricean.fitting.support import Support
 
@@ -27,12 +29,16 @@ _MOST_COMPONENTS = 256
 @dataclass(frozen=True, eq=False)
 class _Target:
     log_density: LogDensity
-    space: Coordinates
+    frame: Straightened
 
     def parts(self, z: Array) -> Array:
         """[0] is the log of the flat measure, and [1] of the density."""
-        points = self.space.point(z)
-        return np.array([self.space.log_jacobian(z, points), self.log_density(points)])
+        points, volumes = self.frame.place(z)
+        if (inside := volumes > -np.inf).all():
+            return np.array([volumes, self.log_density(points)])
+        parts = np.array([volumes, volumes])
+        parts[1, inside] = self.log_density(points[inside])
+        return parts
 
     def __call__(self, z: Array) -> Array:
         logs: Array = self.parts(z).sum(axis=0)
@@ -49,7 +55,7 @@ def _draw(mixture: Mixture, count: int, random: np.random.Generator) -> Array:
     return mixture.place(random.random((count, mixture.means.shape[1] + 1)), random.random())
 
 
-def _temper(target: _Target, z: Array, random: np.random.Generator) -> tuple[Array, Mixture]:
+def _temper(target: _Target, z: Array, random: np.random.Generator) -> tuple[_Target, Array, Mixture]:
     """Particles from the posterior, and a mixture near it, by raising the density's power from 0 to 1."""
     parts = target.parts(z)
     z, parts = z[parts[1] > -np.inf], parts[:, parts[1] > -np.inf]
@@ -77,24 +83,59 @@ def _temper(target: _Target, z: Array, random: np.random.Generator) -> tuple[Arr
             moved |= accepted & jumping
             if sweep and moved.mean() > 0.7:
                 break
+        points = target.frame.place(z)[0]
+        frame = Straightened.along(target.frame.space, points)
+        if frame.ridges or target.frame.ridges:
+            target, z, even = _Target(target.log_density, frame), frame.of(points), np.full(len(z), 1 / len(z))
+            parts[0], mixture = frame.place(z)[1], Mixture.around(z, even)
+            for most in (2, 4, 8, 12):
+                mixture = mixture.divided(most).refit(z, even, 3)
+            z, parts = z[parts[0] > -np.inf], parts[:, parts[0] > -np.inf]
         if power > 1 - 1e-12:
             break
-    return z, mixture.refit(z, np.full(len(z), 1 / len(z)), 4)
+    return target, z, mixture.refit(z, np.full(len(z), 1 / len(z)), 4)
 
 
-def _missed_peaks(target: _Target, mixture: Mixture, starts: Array, random: np.random.Generator) -> Mixture:
-    """`mixture`, with a component on each peak that may carry mass and that it hardly covers."""
-    peaks = climb(target, starts, random)
+def _cover(target: _Target, mixture: Mixture, starts: Array, random: np.random.Generator) -> tuple[Mixture, float]:
+    """`mixture` with a component on each peak that it hardly covers, and the share of mass on those that were new."""
+    space = target.frame.space
+    peaks = climb(_Target(target.log_density, Straightened(space)), space.of(starts), random, per_parameter=32)
     z = _draw(mixture, 4096, random)
     total = log_sum(target(z) - mixture.log_density(z)) - np.log(len(z))
+    found: list[tuple[float, Mixture]] = []
+    new = -np.inf
     for place, height, curvature in zip(peaks.z, peaks.heights, peaks.curvatures, strict=True):
         bends, axes = np.linalg.eigh(curvature)
         bends = np.maximum(abs(bends), 0.3)
         mass = height + 0.5 * np.log(2 * np.pi / bends).sum()
-        if mass > total - 15 and height - mixture.log_density(place[None])[0] > min(total, mass) + 3:
-            share = float(np.clip(np.exp(mass - np.logaddexp(mass, total)), 0.03, 0.5))
-            mixture = mixture.plus(Mixture(np.ones(1), place[None], ((axes / bends) @ axes.T)[None]), share)
-    return mixture
+        if mass < total - 15:
+            continue
+        # The peak's shape is carried into the mixture's coordinates by points on its axes.
+        reach = (axes * np.sqrt(len(bends) / bends)).T
+        z = target.frame.of(space.point(place + np.concatenate([0 * reach[:1], reach, -reach])))
+        cover = [mixture.log_density(z[:1])[0] + total, *(other.log_density(z[:1])[0] + m for m, other in found)]
+        if (excess := target(z[:1])[0] - max(cover)) > 2:
+            new = np.logaddexp(new, mass) if excess > 6 else new
+            found.append((mass, Mixture.around(z, np.full(len(z), 1 / len(z)))))
+    for mass, peak in found:
+        mass = max(mass, total - 6)  # enough points to find out how much it really holds
+        total = np.logaddexp(total, mass)
+        mixture = mixture.plus(peak, min(float(np.exp(mass - total)), 0.9))
+    return mixture, float(np.exp(new - total))
+
+
+def _hunt(
+    target: _Target, mixture: Mixture, particles: Array, starts: Array, random: np.random.Generator
+) -> tuple[Mixture, float]:
+    """Look for peaks until no more turn up. The number is the mass that the last look found, and so may remain."""
+    known = target.frame.place(particles)[0]
+    for look in range(8):
+        # Peaks tend to repeat each other's values, as when a parameter is known only up to its sign.
+        crossed = random.permuted(known, axis=0)[: len(starts)]
+        mixture, new = _cover(target, mixture, crossed if look % 2 else starts, random)
+        if look and new < 1e-5:
+            break
+    return mixture, new
 
 
 def _refine(target: _Target, mixture: Mixture, random: np.random.Generator) -> Mixture:
@@ -135,18 +176,19 @@ def _replicate(target: _Target, mixture: Mixture, count: int, random: np.random.
 def integrate(log_density: LogDensity, support: Support, peaks: Array, tolerance: float = TOLERANCE) -> Integral | None:
     """None if no point is found at which the integrand is positive."""
     random, space = np.random.default_rng(0), Coordinates(support)
-    target = _Target(support.restrict(log_density), space)
+    target = _Target(support.restrict(log_density), Straightened(space))
     starts = np.concatenate([peaks, scatter(support, random)])
     first = uniform(support, 2 * _PARTICLES, random)
     if np.isfinite(log_density(first)).sum() < 32:
         first = np.concatenate([first, starts])
         if not np.isfinite(log_density(first)).any():
             return None
-    particles, mixture = _temper(target, space.of(first), random)
-    mixture = _refine(target, _missed_peaks(target, mixture, space.of(starts), random), random)
+    target, particles, mixture = _temper(target, space.of(first), random)
+    mixture, unfound = _hunt(target, mixture, particles, starts, random)
+    mixture = _refine(target, mixture, random)
     # Wider copies, and a little of the prior, reach whatever the fit has left out.
     mixture = mixture.plus(Mixture(mixture.weights, mixture.means, 6 * mixture.scales), 0.06)
-    mixture = mixture.plus(Mixture.around(space.of(first), np.full(len(first), 1 / len(first))), 0.01)
+    mixture = mixture.plus(Mixture.around(target.frame.of(first), np.full(len(first), 1 / len(first))), 0.01)
     at_particles = target(particles) - mixture.log_density(particles)
 
     count, most = 2**12, _MOST_POINTS // (2 if len(mixture.weights) > 128 else 1)
@@ -161,9 +203,12 @@ def integrate(log_density: LogDensity, support: Support, peaks: Array, tolerance
             break
         count = min(most, count * 2 ** int(np.ceil(1.5 * np.log2(1.2 * error / tolerance))))
     z, logs = map(np.concatenate, zip(*samples, strict=True))
-    points, weights = space.point(z), shares(logs)
+    some = logs > logs.max() - 40
+    points, weights = target.frame.place(z[some])[0], shares(logs[some])
     marginals = tuple(_marginal(column, weights) for column in points.T)
-    return Integral(value, float(-np.log1p(-min(error, 0.99))), points, weights, marginals, "importance sampling")
+    return Integral(
+        value, float(-np.log1p(-min(error + unfound, 0.99))), points, weights, marginals, "importance sampling"
+    )
 
 
 def _marginal(values: Array, weights: Array) -> Marginal:

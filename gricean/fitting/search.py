@@ -70,12 +70,12 @@ def _derivatives(height: LogDensity, z: Array, centre: Array) -> tuple[Array, Ar
     return slope / _STEP, -np.nan_to_num(hessian) / _STEP**2
 
 
-def climb(height: LogDensity, starts: Array, random: np.random.Generator) -> Peaks:
+def climb(height: LogDensity, starts: Array, random: np.random.Generator, per_parameter: int = 12) -> Peaks:
     """Newton's method from the highest of `starts`, and from others at random in case they lie below a higher peak."""
     size = starts.shape[1]
     heights = height(starts)
     order = np.argsort(-heights)[: np.isfinite(heights).sum()]
-    chosen = np.concatenate([order[: 4 * size], random.permutation(order[4 * size :])[: 12 * size]])
+    chosen = np.concatenate([order[: 4 * size], random.permutation(order[4 * size :])[: per_parameter * size]])
     z, heights = starts[chosen], heights[chosen]
     curvatures = np.zeros((len(z), size, size))
     moving = np.arange(len(z))

@@ -13,6 +13,7 @@ from gricean.display.listings import Cell, Listing, Maths
 from gricean.display.values import array_listing
 from gricean.fitting import Comparison
 from gricean.fitting.fits import compare_at
+from gricean.proving.findings import Decided
 from gricean_oracle import FormulaTooLarge, Value, exact_values
 from gricean_spec import Instance, Study, Undecided
 from gricean_spec.nodes import walk
@@ -35,7 +36,7 @@ class Posterior:
 class Chapter:
     model: Instance
     posteriors: Sequence[Posterior]
-    findings: Sequence[Any]  # as `decide_findings` gives them
+    findings: Sequence[Decided]
     studies: Sequence[tuple[Study, Comparison]]
 
 
@@ -94,11 +95,7 @@ def _fitted(model: Instance, study: Study) -> Comparison:
     )
 
 
-def examine(model: Instance, queries: Sequence[str]) -> Chapter:
+def examine(model: Instance, queries: Sequence[str], findings: Sequence[Decided]) -> Chapter:
     posteriors = [_posterior(model, text) for text in queries or _queries(model)]
     studies = [(study, _fitted(model, study)) for study in model.equations.model.studies]
-    if not model.findings:
-        return Chapter(model, posteriors, [], studies)
-    from gricean.proving import decide_findings
-
-    return Chapter(model, posteriors, decide_findings(model), studies)
+    return Chapter(model, posteriors, findings, studies)

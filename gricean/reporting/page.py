@@ -13,6 +13,7 @@ from gricean.display.things import equations_html, verdict_rows
 from gricean.output import json_settings
 from gricean.plots import plot
 from gricean.plots.style import render
+from gricean.proving.findings import Decided
 from gricean.reporting.chapters import Chapter
 from gricean_spec.errors import shorten
 
@@ -44,13 +45,13 @@ def _prose(text: str) -> str:
     return "\n".join(f"<p>{marked(paragraph)}</p>" for paragraph in text.split("\n\n") if paragraph)
 
 
-def _badge(decided: Any) -> str:
+def _badge(decided: Decided) -> str:
     verdict = decided.verdict.verdict
     surprise = "" if decided.as_expected else f" <span class='badge surprise'>expected {decided.expected}</span>"
     return f"<span class='badge {verdict}'>{verdict}</span>{surprise}"
 
 
-def _reach(decided: Any) -> str:
+def _reach(decided: Decided) -> str:
     """How far a finding was claimed."""
     finding, parts = decided.finding, [decided.verdict.range] if decided.verdict.range else []
     for name, values in finding.each.items():
@@ -62,11 +63,13 @@ def _reach(decided: Any) -> str:
     return "; ".join(parts) or "at the settings listed"
 
 
-def _finding(decided: Any, anchor: str) -> str:
+def _finding(decided: Decided, anchor: str) -> str:
     verdict = decided.verdict
     rows = [("claim", verdict.claim), ("range", _reach(decided))]
     if verdict.verdict != "proved" and decided.finding.each:
-        rows.append(("with", assignments((name, verdict.settings.get(name)) for name in decided.finding.each)))
+        rows.append(
+            ("with", assignments((name, verdict.settings.get(name, "its default")) for name in decided.finding.each))
+        )
     rows += [row for row in verdict_rows(verdict) if row[0] != "range"]
     facts = "".join(f"<dt>{name}</dt><dd><code>{escape(shorten(text, 1500))}</code></dd>" for name, text in rows)
     says = escape(decided.finding.says or decided.name)
@@ -74,7 +77,7 @@ def _finding(decided: Any, anchor: str) -> str:
     return f"<li id={anchor}><p>{_badge(decided)} {says}{name}</p><dl>{facts}</dl></li>"
 
 
-def _groups(chapter: Chapter) -> dict[str, list[tuple[int, Any]]]:
+def _groups(chapter: Chapter) -> dict[str, list[tuple[int, Decided]]]:
     titles = {"proved": "Proved", "refuted": "Statements that are false", "unknown": "Not decided"}
     numbered = list(enumerate(chapter.findings))
     groups = {title: [pair for pair in numbered if pair[1].verdict.verdict == key] for key, title in titles.items()}
