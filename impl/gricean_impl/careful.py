@@ -63,7 +63,7 @@ class Careful:
             tables = dict(self.fixed)
             self._run(self.varying, tables, {name: row[part] if len(row) > 1 else row for name, row in points.items()})
             with np.errstate(all="ignore"):
-                cells = spread(tables[self.root].doubles() + 0.0, names(self.root.axes), self.order)
+                cells = spread(tables[self.root].doubles().astype(np.float64) + 0.0, names(self.root.axes), self.order)
             result[part] = cells.reshape(self.root.size, -1).T
         return result
 

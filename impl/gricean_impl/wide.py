@@ -111,16 +111,18 @@ class Wide:
         top = _largest(near._live(near.exponent).max(axes, keepdims=True))
         return Wide.of(shrink(near.mantissa, near.exponent - top).sum(axes, keepdims=True), top, far)
 
-    def log(self) -> "Wide":
+    def log(self, precision: type[np.floating[Any]] = np.longdouble) -> "Wide":
+        """In extra precision where the platform has it, up to the next `exp`: alpha multiplies the rounding error."""
         small, exponent = _centred(self.mantissa, self.exponent)
-        value = small + exponent * LOG_2
+        value = small + exponent.astype(precision) * np.log(precision(2))
         return Wide.of(value if self.far is None else value + self.far)
 
     def exp(self) -> "Wide":
         argument = self.doubles()
         size = np.abs(argument)
         if size.max(initial=0.0) < 700:
-            return Wide.of(np.exp(argument))
+            rounded = argument.astype(np.float64)
+            return Wide.of(np.exp(rounded) * (1 + (argument - rounded).astype(np.float64)))
         near, finite = size < FAR, np.isfinite(self.mantissa)
         factor, exponent = split_exp(np.where(near, argument, 0.0))
         if near.all():
@@ -130,11 +132,12 @@ class Wide:
             # Past the range of a double only the order of the arguments can matter, and this keeps it.
             squeezed = np.copysign(1e300 * (1 + abs(self).log().doubles() - log(1e300)), argument)
             far = np.where(finite & ~near, np.where(size > 1e300, np.clip(squeezed, -1e306, 1e306), argument), 0.0)
-        return Wide.of(np.where(finite, factor, np.exp(self.mantissa)), exponent, far)
+            far = far.astype(np.float64)
+        return Wide.of(np.where(finite, factor, np.exp(self.mantissa.astype(np.float64))), exponent, far)
 
     def __pow__(self, other: "Wide") -> "Wide":
         """For a base of 0 or more. The error does not grow with the size of the base's logarithm."""
-        base, power = self.doubles(), other.doubles()
+        base, power = (part.doubles().astype(np.float64, copy=False) for part in (self, other))
         plain = np.power(base, power)
         in_range = (np.minimum(plain, base) >= SMALLEST) & (np.maximum(np.maximum(plain, base), abs(power)) < np.inf)
         if in_range.all():
@@ -194,7 +197,8 @@ def split_power(mantissa: Array, exponent: Array, power: Array) -> tuple[Array, 
 def split_exp(argument: Array) -> tuple[Array, Array]:
     """A factor near 1, and an exponent."""
     exponent = np.rint(argument / LOG_2)
-    return np.exp((argument - exponent * LOG_2_HIGH) - exponent * LOG_2_LOW), exponent
+    rest = (argument - exponent * LOG_2_HIGH) - exponent * LOG_2_LOW
+    return np.exp(rest.astype(np.float64, copy=False)), exponent.astype(np.float64, copy=False)
 
 
 def _largest(top: Array) -> Array:

@@ -46,6 +46,14 @@ def test_rows_of_very_different_size_in_one_matrix_product(alpha, depth):
     assert_on_every_path(function, {"alpha": alpha}, 4 * alpha**depth)
 
 
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant <= 52, reason="the equations as they read need extra precision")
+def test_alpha_does_not_multiply_the_rounding_of_a_large_logarithm():
+    def speaker(alpha, p):
+        return softmax(alpha * log(p * table([1, 1.001, 0.997], x)), over=x)
+
+    assert_on_every_path(compiled(speaker, alpha="(0, inf)", p="(0, 1)"), {"alpha": 1000.0, "p": 1e-290}, 1000)
+
+
 @pytest.mark.parametrize("alpha", [1e3, 1e9, 1e18, 1e290])
 def test_options_that_tie_share_by_weight_at_any_alpha(alpha):
     function = compiled(

@@ -82,7 +82,7 @@ def _run(step: Step, operands: list[Pair], points: Points) -> Pair:
         case "absolute":
             return np.abs(left), left_exponent
         case "log":
-            logarithm = Wide(left, left_exponent).log()
+            logarithm = Wide(left, left_exponent).log(np.float64)
             return logarithm.mantissa, logarithm.exponent
         case "exp":
             return _pair(*split_exp(scale(left, left_exponent)))
