@@ -9,6 +9,7 @@ from typing import Any
 from gricean.proving import accounts, certificates, counterexamples
 from gricean.proving.verdicts import Proved, Refuted, Unknown, Verdict
 from gricean_oracle.prover.boxes import Effort
+from gricean_oracle.prover.regions import proved_core, restricted
 from gricean_oracle.prover.search import STEPS, Open, Proof, Search
 from gricean_spec import BadInput, Instance, load
 from gricean_spec.errors import shorten
@@ -16,8 +17,8 @@ from gricean_spec.errors import shorten
 
 def budget(effort: float, time_limit: float | None) -> Effort:
     for name, value in (("effort", effort), ("time_limit", math.inf if time_limit is None else time_limit)):
-        if not isinstance(value, Real) or not value > 0:  # type: ignore[operator]
-            raise BadInput(f"{name} must be a positive number, and is {shorten(repr(value))}")
+        if not isinstance(value, Real) or not value >= 0:  # type: ignore[operator]
+            raise BadInput(f"{name} must be a number, 0 or more, and is {shorten(repr(value))}")
     return Effort(STEPS * effort, time.monotonic() + (math.inf if time_limit is None else time_limit))
 
 
@@ -42,7 +43,7 @@ def prove(
 def decide(
     model: Instance, text: str, free: Iterable[str], where: str | None, fixed: Collection[str], effort: Effort
 ) -> Verdict:
-    start = time.perf_counter()
+    start, steps = time.perf_counter(), effort.steps
     claim = model.claim(text, free, where, fixed)
     outcome = Search(claim, effort).run()
     settings = certificates.changed_settings(model, claim)
@@ -56,9 +57,9 @@ def decide(
         about |= {"account": accounts.account(outcome), "certificate": certificates.seal(model, claim, outcome.data)}
         return Proved(**about, seconds=time.perf_counter() - start)
     if isinstance(outcome, Open):
-        settled, unsettled = (
-            tuple(map(accounts.piece_text, pieces)) for pieces in (outcome.settled, outcome.unsettled)
-        )
+        settled, unsettled = (tuple(map(accounts.piece_text, x)) for x in (outcome.settled, outcome.unsettled))
+        if not settled and (core := proved_core(claim, Effort(steps / 3, effort.deadline))):
+            settled, unsettled = (accounts.range_of(restricted(claim, core)),), ("the rest of the range",)
         about |= {"reason": outcome.reason, "settled": settled, "unsettled": unsettled or (about["range"],)}
         return Unknown(**about, seconds=time.perf_counter() - start)
     return Refuted(**about, **counterexamples.describe(model, outcome, settings), seconds=time.perf_counter() - start)

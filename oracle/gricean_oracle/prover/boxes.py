@@ -37,7 +37,7 @@ class Effort:
         self.steps -= steps
         if self.steps < 0:
             raise Exhausted("the budget of steps ran out")
-        if time.monotonic() > self.deadline:
+        if time.monotonic() >= self.deadline:
             raise Exhausted("the time limit was reached")
 
 

@@ -108,12 +108,12 @@ class Enclosure:
     def __call__(self, box: Box) -> Bounds:
         self.slopes = {}
         with ctx.workprec(self.precision):
+            if self.cells and all(is_bounded(box[name]) for name in self.names):
+                return self._centred(box)
             bounds = dict(self.fixed)
             for cell in self.cells:
                 bounds[cell] = self._bounds(cell, bounds, box)
-            if sign_within(bounds[self.root]) or not all(is_bounded(box[name]) for name in self.names):
-                return bounds[self.root]
-            return self._centred(box) if self.cells else bounds[self.root]
+            return bounds[self.root]
 
     def _bounds(self, cell: Cell, known: dict[Cell, Bounds], box: Box) -> Bounds:
         x = [known[operand] for operand in cell.operands]

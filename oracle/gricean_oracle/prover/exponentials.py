@@ -17,7 +17,7 @@ _MOST_TERMS = 120
 _FAR = Fraction(1, 10**4)  # the share of an infinite range that lies beyond the point where terms are ranked
 
 
-def _terms(form: Quotient, forms: NormalForms) -> list[tuple[Cell, Cell]]:
+def exponential_terms(form: Quotient, forms: NormalForms) -> list[tuple[Cell, Cell]]:
     """The polynomial as Σ coefficient · exp(exponent), where no coefficient holds an exponential that varies."""
     graph, context = forms.graph, form.numerator.context()
     varies = [generator.kind == "exp" and not generator.cell.constant for generator in form.generators]
@@ -34,7 +34,7 @@ def _terms(form: Quotient, forms: NormalForms) -> list[tuple[Cell, Cell]]:
 
 def by_logs(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForms, depth: int) -> None:
     """Two terms of opposite signs compare as their logs do."""
-    graph, terms = ladder.graph, _terms(form, forms)
+    graph, terms = ladder.graph, exponential_terms(form, forms)
     if len(terms) == 2:
         signs = [ladder.sign(coefficient, depth) for coefficient, _ in terms]
         parts = [graph.multiply(coefficient, graph.exp(exponent)) for coefficient, exponent in terms]
@@ -82,7 +82,7 @@ def _exceeds(ladder: "Ladder", a: Cell, b: Cell, depth: int) -> Cell | None:
 
 def by_dominance(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForms, depth: int) -> None:
     """Pay for each negative term with terms whose exponents are larger. What they have left over is passed down."""
-    graph, terms, seen = ladder.graph, _terms(form, forms), ladder.sampled(cell)
+    graph, terms, seen = ladder.graph, exponential_terms(form, forms), ladder.sampled(cell)
     if not 2 < len(terms) <= _MOST_TERMS or len(seen) != 1:
         return
     sign = graph.number(min(seen)).value
@@ -114,7 +114,7 @@ def by_dominance(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForm
 
 def by_pairs(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForms, depth: int) -> None:
     """Pay for each term of the wrong sign with one whole term of the right sign."""
-    graph, terms, seen = ladder.graph, _terms(form, forms), ladder.sampled(cell)
+    graph, terms, seen = ladder.graph, exponential_terms(form, forms), ladder.sampled(cell)
     if not 2 < len(terms) <= 12 or len(seen) != 1:
         return
     sign, shift = min(seen), graph.exp(ONE)
@@ -136,7 +136,7 @@ def by_pairs(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForms, d
 
 def over_largest(ladder: "Ladder", cell: Cell, form: Quotient, forms: NormalForms, name: str) -> Cell | None:
     """The sum divided by the term that is largest at infinity, so that interval arithmetic can bound its tail."""
-    graph, terms, within = ladder.graph, _terms(form, forms), ladder.facts.box[name]
+    graph, terms, within = ladder.graph, exponential_terms(form, forms), ladder.facts.box[name]
     if len(terms) > 4 * _MOST_TERMS:
         return None
     far = Balls({name: at_share(within, 1 - _FAR if within.high is None else _FAR)}, 512)
@@ -170,7 +170,7 @@ def _tidied(ladder: "Ladder", exponent: Cell, far: Balls) -> Cell:
         power = sum(used.pop(g) for g in list(used) if g.kind == "variable")
         product = reduce(graph.multiply, (graph.power(g.cell, k) for g, k in used.items()), ONE)
         if len(used) == 1 and (g := next(iter(used))).kind == "log" and used[g] == 1 and not g.cell.constant:
-            inner = _terms(g.argument, forms)
+            inner = exponential_terms(g.argument, forms)
             largest = max((e for _, e in inner), key=lambda e: far(e).mid())
             rate = ladder.simplified(graph.divide(largest, variable))
             if rate.constant:

@@ -9,24 +9,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
-from itertools import product
 from typing import Literal, TypeAlias
 
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import Cell, to_fraction, walk
 from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
 from gricean_oracle.prover.calculus import derivative, names_in
-from gricean_oracle.prover.facts import ANY
+from gricean_oracle.prover.edges import edges
+from gricean_oracle.prover.facts import NEGATIVE, POSITIVE
 from gricean_oracle.prover.ladder import Ladder
-from gricean_oracle.prover.pieces import Piece, Statement, faces, truth
-from gricean_oracle.prover.points import fraction_of, middle, sign_at, simplest
+from gricean_oracle.prover.pieces import Piece, Statement, conjuncts, faces
+from gricean_oracle.prover.points import at_share, fraction_of, middle, sign_at, simplest
 from gricean_oracle.prover.roots import NARROW, Root, narrow, roots_of, solve
 from gricean_oracle.prover.search import EmptyRange, NothingDefined, Open, Proof, Search, settle
 from gricean_oracle.prover.witnesses import Witness
+from gricean_oracle.ranges import narrowed
 from gricean_spec import graph as nodes
-from gricean_spec.errors import InvalidCell, Undecided
+from gricean_spec.errors import BadInput, InvalidCell, Undecided
 from gricean_spec.intervals import Interval
-from gricean_spec.nodes import Node
+from gricean_spec.nodes import Node, Variable
 from gricean_spec.questions import Claim, Comparison, Connective, Formula, Relation
 
 Status: TypeAlias = Literal["holds", "fails", "unknown", "outside", "undefined"]
@@ -84,9 +85,25 @@ def _in_cell(formula: Formula, statement: Statement) -> Formula:
     return replace(formula, left=left, right=right)
 
 
+def _with_bounds_as_ranges(claim: Claim, name: str) -> Claim:
+    """Rational bounds on one of the other parameters become its range, so that their ends are edges."""
+    ranges = {variable.name: variable.within for variable in claim.free}
+    for bound in conjuncts(claim.where) if claim.where else ():
+        if not isinstance(bound, Comparison) or bound.relation in ("==", "!="):
+            continue
+        for side, other, sign in ((bound.left, bound.right, "<"), (bound.right, bound.left, ">")):
+            if isinstance(side, Variable) and side.name != name and (end := nodes.rational_of(other)) is not None:
+                within, closed = ranges[side.name], "=" in bound.relation
+                if end in Interval(within.low, within.high) and bound.relation[0] == sign:
+                    ranges[side.name] = replace(within, high=end, high_closed=closed)
+                elif end in Interval(within.low, within.high):
+                    ranges[side.name] = replace(within, low=end, low_closed=closed)
+    return restricted(claim, ranges)
+
+
 class Chart:
     def __init__(self, claim: Claim, name: str, effort: Effort) -> None:
-        self.claim, self.name, self.effort = claim, name, effort
+        self.claim, self.name, self.effort = _with_bounds_as_ranges(claim, name), name, effort
         self.variable = next(variable for variable in claim.free if variable.name == name)
         self.splits = _SPLITS
 
@@ -139,6 +156,8 @@ class Chart:
     def _gap(self, low: Fraction | None, high: Fraction | None, may_scan: bool = True) -> list[Part]:
         claim = restricted(self.claim, {self.name: Interval(low, high)})
         outcome, seen = self._decide(claim), list[Fraction]()
+        if isinstance(outcome, Witness) and len(claim.free) > 1 and self._fails_at_an_edge(claim):
+            return [Part(low, high, "fails")]
         for _ in range(3):
             if not isinstance(outcome, Witness):
                 break
@@ -162,6 +181,14 @@ class Chart:
         at = middle(Interval(*sorted(seen[-2:]))) if len(set(seen[-2:])) == 2 else middle(Interval(low, high))
         return [*self._gap(low, at, False), self._point(at), *self._gap(at, high, False)]
 
+    def _fails_at_an_edge(self, claim: Claim) -> bool:
+        with suppress(Exhausted, Rejected, Undecided, InvalidCell):
+            ladder = Ladder((piece := next(faces(claim, self.effort))).facts)
+            self._factors(piece, ladder)
+            if piece.value(piece.where) and all(map(piece.meets, piece.where_conditions + piece.conditions)):
+                return self._status(ladder, piece, [s for s in piece.statements if s.defined], {}) == "fails"
+        return False
+
     def _position(self, witness: Witness) -> Fraction:
         value = witness.piece.values[self.name]
         if witness.root and not value.constant:
@@ -184,15 +211,9 @@ class Chart:
             return self._decide(replace(restricted(claim, fixed), formula=formula, axes=(), where=None))
         return "unknown"
 
-    def _limits(self, ladder: Ladder, cells: list[Cell]) -> Iterator[list[Cell]]:
-        """The cells as the other parameters tend to the ends of their ranges, one after another."""
-        others = [name for name in names_in(*cells) if name != self.name][:3]
-        for sides in product((-1, 1), repeat=len(others)) if others else ():
-            limits: list[Cell | None] = list(cells)
-            for name, side in zip(others, sides, strict=True):
-                limits = [x and (ladder.limit(x, name, side, 3) if x.finite else x) for x in limits]
-            if all(x and (not x.finite or ladder.define(x)) for x in limits):
-                yield [x for x in limits if x]
+    def _edges(self, ladder: Ladder, factor: Cell) -> list[Cell]:
+        others = [name for name in names_in(factor) if name != self.name]
+        return list(edges(ladder, factor, others)) if others and len(ladder.facts.defined) < 5000 else []
 
     def _factors(self, piece: Piece, ladder: Ladder) -> list[Cell]:
         factors = settle(piece, ladder, piece.where_conditions)
@@ -205,10 +226,8 @@ class Chart:
                     cells += [cell for s in piece.statements if s.defined for cell in s.differences.values()]
         for cell in dict.fromkeys(cells):
             ladder.sign(cell)
-            if any(self.name in (names := names_in(f)) and len(names) > 1 for f in piece.open_factors(cell)):
-                for (limit,) in self._limits(ladder, [cell]):
-                    ladder.sign(limit)
-                    factors += piece.open_factors(limit)
+            for factor in piece.open_factors(cell):
+                factors += piece.open_factors(*self._edges(ladder, factor))
         return [f for f in dict.fromkeys(factors + piece.open_factors(*cells)) if names_in(f) == [self.name]]
 
     def _marks(self, within: Interval, extra: tuple[Fraction, ...]) -> list[Fraction | Place]:
@@ -285,13 +304,24 @@ class Chart:
         if inside and (False in values or not values):
             return "fails"
         for statement in (s for s, value in zip(statements, values, strict=True) if value is None and inside):
-            for limits in self._limits(ladder, list(statement.differences.values())):
-                # A cell whose limit is not 0 has the limit's sign at some setting.
-                signs = [piece.facts.signs(limit, case) for limit in limits]
-                near = dict(zip(statement.differences, (ANY if 0 in s else s for s in signs), strict=True))
-                if truth(statement.formula, near) is False:
-                    return "fails"
+            for factor in piece.open_factors(*statement.differences.values()):
+                for signs in (piece.facts.signs(edge, case) for edge in self._edges(ladder, factor)):
+                    if signs in (POSITIVE, NEGATIVE) and piece.value(statement, {**case, factor: min(signs)}) is False:
+                        return "fails"
         return "holds" if inside and all(values) else "unknown"
+
+
+def proved_core(claim: Claim, effort: Effort) -> dict[str, Interval] | None:
+    """For a claim that is undecided over its whole range: a box well inside the range on which it is proved."""
+    ranges = {variable.name: variable.within for variable in claim.free}
+    ranges = narrowed(ranges, claim.where) if claim.where else ranges
+    for margin in (Fraction(1, 101), Fraction(1, 11), Fraction(1, 3)) if ranges else ():
+        core = {name: Interval(at_share(w, margin), at_share(w, 1 - margin)) for name, w in ranges.items()}
+        with suppress(BadInput):
+            allowed = Effort(effort.steps / 3, effort.deadline)
+            if isinstance(Search(restricted(claim, core), allowed).run(), Proof):
+                return core
+    return None
 
 
 def tightened(place: Place, width: Fraction) -> Root:

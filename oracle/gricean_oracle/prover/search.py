@@ -9,7 +9,7 @@ from gricean_oracle.balls import Balls, ball_sign
 from gricean_oracle.cells import Cell, to_fraction
 from gricean_oracle.prover import certificates
 from gricean_oracle.prover.boxes import Effort, Exhausted, Point, Rejected, without
-from gricean_oracle.prover.calculus import names_in, substitute
+from gricean_oracle.prover.calculus import derivative, names_in, substitute
 from gricean_oracle.prover.certificates import Tree
 from gricean_oracle.prover.ladder import Ladder
 from gricean_oracle.prover.pieces import Piece, Statement, faces, truth
@@ -237,6 +237,12 @@ class Search:
                     )
                     if end in within:
                         return name, piece.graph.number(end)
+        for factor in factors if len(piece.facts.defined) < 1000 else ():
+            # A factor that only touches 0 does so where its slope is 0.
+            for name in names_in(factor) if len(ladder.sampled(factor)) == 1 else ():
+                ladder.sign(slope := derivative(piece.graph, factor, name), 3)
+                if cut := next(filter(None, (exact_cut(piece, ladder, x) for x in piece.open_factors(slope))), None):
+                    return cut
         names = [name for name in piece.box if name in names_in(*factors)]
         if self.tie or not names or (len(factors) < 2 and self.bisections < _BISECTIONS - 6):
             return None
