@@ -13,7 +13,7 @@ _EXPORTS = {
     "gricean_oracle": "FormulaTooLarge",
     "gricean.api": "compile evaluate exact",
     "gricean.proving": "Proved Refuted Region Unknown decide_findings prove region verify",
-    "gricean.checking": "check vectors",
+    "gricean.checking": "Mismatch WebPPL check vectors",
     "gricean.fitting": "Comparison Fit compare dataset fit log_likelihood",
     "gricean.plots": "plot",
     "gricean.display": "latex",

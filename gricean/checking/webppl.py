@@ -42,7 +42,7 @@ def find_webppl(*starts: Path) -> str | None:
 class WebPPL:
     slow_start = True
 
-    def __init__(self, path: FilePath, call: str, bind: Mapping[str, str], time_limit: float) -> None:
+    def __init__(self, path: FilePath, call: str, bind: Mapping[str, str], time_limit: float = 30) -> None:
         self.path, self.call, self.bind, self.time_limit = Path(path), call, dict(bind), time_limit
         self.name, self._source = self.path.name, read_text(path)
         variables = list(self.bind.values())

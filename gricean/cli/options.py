@@ -44,7 +44,7 @@ Plot = Annotated[Path | None, Option("--plot", metavar="FILE", help="Also draw t
 _SWEEPS = "write alpha=0.5:5:100 (from, to, points), n=1..20, or speaker_goal=belief,action."
 
 
-def _assignments(texts: list[str] | None, flag: str, hint: str) -> dict[str, str]:
+def assignments(texts: list[str] | None, flag: str, hint: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for text in texts or ():
         name, _, value = (part.strip() for part in text.partition("="))
@@ -66,7 +66,7 @@ def _value(name: str, text: str) -> Any:
 
 
 def read_settings(set_: list[str] | None) -> dict[str, Any]:
-    texts = _assignments(set_, "--set", "write --set alpha=2.")
+    texts = assignments(set_, "--set", "write --set alpha=2.")
     return {name: _value(name, text) for name, text in texts.items()}
 
 
@@ -135,7 +135,7 @@ def _sweep(name: str, text: str) -> Sequence[Any]:
 
 
 def read_sweeps(sweep: list[str] | None, settings: Mapping[str, Any]) -> dict[str, Sequence[Any]]:
-    sweeps = {name: _sweep(name, text) for name, text in _assignments(sweep, "--sweep", _SWEEPS).items()}
+    sweeps = {name: _sweep(name, text) for name, text in assignments(sweep, "--sweep", _SWEEPS).items()}
     if both := [name for name in sweeps if name in settings]:
         raise BadInput(f"{both[0]} is both set and swept", "use either --set or --sweep for it.")
     limits.require(prod(map(len, sweeps.values())), limits.SWEEP_POINTS, "points in a sweep", "use fewer points.")

@@ -103,9 +103,10 @@ class Family:
         return Equations(model, structure, parameters, axes)
 
 
-def _run_file(path: Path) -> Any:
+def run_file(path: Path) -> Any:
+    """The module that a user's Python file defines."""
     if not path.is_file():
-        raise BadInput(f"there is no model file {path}", "check the path, or run `gricean list` for shipped models.")
+        raise BadInput(f"there is no Python file {path}", "check the path.")
     file = str(path.resolve())
     module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(f"gricean_model_{path.stem}", None))
     module.__file__ = file
@@ -117,8 +118,6 @@ def _run_file(path: Path) -> Any:
             exec(compile(path.read_bytes(), file, "exec"), vars(module))
     finally:
         sys.path.remove(folder)
-    if not callable(getattr(module, "model", None)):
-        raise BadInput(f"{path} has no function named model", "define `def model() -> Model:` in it.")
     return module
 
 
@@ -135,7 +134,9 @@ def find(source: Any) -> Family:
         raise BadInput(f"{shorten(repr(source))} is not a model", "give a name, a path or a `model` function.")
     reference = os.fspath(source)
     if reference.lower().endswith(".py"):
-        name, module = Path(reference).stem, _run_file(Path(reference))
+        name, module = Path(reference).stem, run_file(Path(reference))
+        if not callable(getattr(module, "model", None)):
+            raise BadInput(f"{reference} has no function named model", "define `def model() -> Model:` in it.")
     elif reference in shipped_models():
         name, module = reference, importlib.import_module(f"{models.__name__}.{reference.replace('-', '_')}")
     else:

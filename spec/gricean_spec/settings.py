@@ -1,7 +1,7 @@
 """A model at particular settings, and the questions that can be asked of it."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -24,6 +24,7 @@ class Instance:
     family: Family
     equations: Equations
     given: Mapping[str, Node]  # the parameters that do not have their default
+    named: frozenset[str] = frozenset()  # every setting that was set, even to its default
 
     @property
     def name(self) -> str:
@@ -70,7 +71,8 @@ class Instance:
             return self
         structure = _structure(self.family, settings)
         equations = self.family.build({**self.structure, **structure}) if structure else self.equations
-        return _instance(self.family, equations, self.given, settings)
+        instance = _instance(self.family, equations, self.given, settings)
+        return replace(instance, named=self.named | instance.named)
 
     def query(self, text: str, free: Iterable[str] = ()) -> Query:
         return notation.read_query(text, self.scope(self._free(free)))
@@ -133,7 +135,7 @@ def _instance(family: Family, equations: Equations, given: Mapping[str, Node], s
         elif name not in equations.structure:
             names = [*equations.structure, *equations.parameters]
             raise BadInput(f"{family.name} has no setting {shorten(name)}", did_you_mean(name, names))
-    instance = Instance(family, equations, values)
+    instance = Instance(family, equations, values, frozenset(settings))
     for name, node in instance.scope().written.items():
         if not variables(node):
             check_range(equations.parameters[name], node, blame_model=name not in values)

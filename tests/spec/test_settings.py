@@ -121,7 +121,7 @@ def test_an_error_in_a_model_file_gives_its_line(tmp_path, body, message):
 def test_an_unknown_model_gets_a_suggestion():
     with pytest.raises(BadInput, match='did you mean "apples-joint"'):
         load("apples_joint")
-    with pytest.raises(BadInput, match="no model file"):
+    with pytest.raises(BadInput, match="no Python file"):
         load("absent.py")
 
 

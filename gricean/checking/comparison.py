@@ -1,0 +1,76 @@
+"""Compares a candidate's numbers with exact ones, to the precision of their source."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gricean.checking.candidates import Answer, Case
+
+Floats = NDArray[np.float64]
+
+RELATIVE, FLOOR = 1e-9, 1e-300
+_SINGLE_RELATIVE, _SINGLE_FLOOR = 5e-6, 1e-35
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """All arrays have the axes `axes`: those of the query, less the outcomes that the answer summed out."""
+
+    axes: tuple[str, ...]
+    expected: Floats
+    actual: Floats
+    allowed: Floats
+    compared: NDArray[np.bool_]
+    wrong: NDArray[np.bool_]
+    precision: str  # empty unless it was widened
+
+    @property
+    def matches(self) -> bool:
+        return not self.wrong.any()
+
+    @property
+    def informative(self) -> int:
+        """The compared cells that the model defines."""
+        return int((self.compared & ~np.isnan(self.expected)).sum())
+
+
+def is_single(values: Floats) -> bool:
+    """Whether every number is a single-precision float, and some are too long to be so by chance."""
+    finite = values[np.isfinite(values) & (abs(values) < 3e38)]
+    mantissas = np.frexp(finite)[0] * 2**12
+    return bool((finite.astype(np.float32) == finite).all() and (mantissas % 1 != 0).any())
+
+
+def compare(case: Case, answer: Answer, expected: Floats, tolerance: float | None = None) -> Comparison:
+    """`expected` has the query's axes. Where it is undefined, NaN and 0 both match."""
+    names = [axis.name for axis in case.query.axes]
+    given = names if answer.axes is None else list(answer.axes)
+    summed = [axis.name for axis in case.query.outcomes if axis.name not in given]
+    expected = np.asarray(expected.sum(tuple(map(names.index, summed))))
+    axes = tuple(name for name in names if name not in summed)
+
+    def spread(array: Any) -> Any:
+        new = tuple(i for i, name in enumerate(axes) if name not in given)
+        return np.broadcast_to(np.expand_dims(np.broadcast_to(array, answer.values.shape), new), expected.shape)
+
+    actual, source = spread(answer.values), answer.precision.source
+    with np.errstate(all="ignore"):
+        size = np.nan_to_num(abs(expected), posinf=0)
+        if tolerance is not None:
+            allowed, source = tolerance * size + FLOOR, f"--tolerance {tolerance:g}"
+        else:
+            allowed = (RELATIVE + spread(answer.precision.relative)) * size + spread(answer.precision.absolute) + FLOOR
+            if source == "single floats" or is_single(answer.values):
+                # A softmax multiplies the rounding of its scores by alpha, and large scores give tiny shares.
+                gain = max([1.0, *(float(abs(x)) for name, x in case.model.numbers().items() if "alpha" in name)])
+                scores = 1 + np.nan_to_num(abs(np.log(size)), posinf=0) / 10
+                allowed = allowed + np.minimum(_SINGLE_RELATIVE * gain * scores, 0.01) * size + _SINGLE_FLOOR
+                source = "single floats"
+        if not case.query.is_probability:  # A utility may be a difference, whose error goes with its terms.
+            allowed = allowed + 1e-12 * size.max(initial=0)
+        close = (abs(actual - expected) <= allowed) | (actual == expected)
+    right = np.where(np.isnan(expected), np.isnan(actual) | (actual == 0), close)
+    compared = spread(True if answer.mentioned is None else answer.mentioned)
+    return Comparison(axes, expected, actual, np.asarray(allowed), compared, np.asarray(compared & ~right), source)

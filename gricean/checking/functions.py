@@ -1,0 +1,184 @@
+"""A Python function as a candidate. It names the settings that it takes, as a test names fixtures."""
+
+import contextvars
+import ctypes
+import inspect
+import io
+import threading
+import traceback
+import warnings
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gricean.checking.candidates import Answer, Case, Fault, Precision
+from gricean.checking.programs import shape_fault
+from gricean.checking.saved_cells import Target, assemble
+from gricean.checking.saved_numbers import Printing
+from gricean.checking.saved_rows import Collector
+from gricean_spec import BadInput, Instance
+from gricean_spec.errors import did_you_mean, shorten
+from gricean_spec.labels import plain_label
+
+_SINGLE = Precision(source="single floats")
+
+
+@dataclass(frozen=True)
+class Transposed(Fault):
+    """An array that would fit with its axes reversed, and what it says if they are."""
+
+    answer: Answer | None = None
+
+
+class Function:
+    slow_start = False
+
+    def __init__(self, function: Callable[..., Any], time_limit: float, imported: str = "") -> None:
+        self.function, self.time_limit, self.imported = function, time_limit, imported
+        self.name = str(getattr(function, "__name__", "candidate")).replace("<lambda>", "candidate")
+        self.arguments: list[str] = []
+
+    def takes(self, model: Instance) -> Collection[str]:
+        known = [*model.settings, *(f"{axis}s" for axis in model.axes)]
+        bound = getattr(self.function, "keywords", None) or {}  # by functools.partial
+        self.arguments = []
+        for name, parameter in inspect.signature(self.function).parameters.items():
+            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or name in bound:
+                continue
+            if name in known:
+                self.arguments.append(name)
+            elif parameter.default is parameter.empty:
+                raise BadInput(
+                    f"{self.name} takes {name}, which is no setting of {model.name}", did_you_mean(name, known)
+                )
+        return [name for name in self.arguments if name in model.settings]
+
+    def _given(self, case: Case) -> dict[str, Any]:
+        labels = {f"{name}s": list(map(plain_label, axis.labels)) for name, axis in case.model.axes.items()}
+        return {name: _as_array(case.sent[name]) if name in case.sent else labels.get(name) for name in self.arguments}
+
+    def replay(self, case: Case) -> str:
+        written = (
+            f"{name}=np.array({value.tolist()})" if isinstance(value, np.ndarray) else f"{name}={value!r}"
+            for name, value in self._given(case).items()
+        )
+        return "\n".join(filter(None, ["import numpy as np", self.imported, f"{self.name}({', '.join(written)})"]))
+
+    def close(self) -> None:
+        pass
+
+    def answer(self, cases: Sequence[Case]) -> list[Answer | Fault]:
+        replies: list[Answer | Fault] = []
+        for case in cases:
+            replies.append(self._answer(case))
+            if getattr(replies[-1], "kind", None) == "timeout":
+                break
+        return replies
+
+    def _answer(self, case: Case) -> Answer | Fault:
+        replies: list[Answer | Fault] = []
+        printed, given = io.StringIO(), self._given(case)
+
+        def run() -> None:
+            try:
+                result = self.function(**given)
+            except BaseException as error:
+                trace = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))  # type: ignore[union-attr]
+                replies.append(Fault("crash", f"raised {shorten(repr(error), 200)}", printed.getvalue() + trace))
+                return
+            try:
+                replies.append(_read(result, case))
+            except BadInput as error:
+                replies.append(shape_fault(error, printed.getvalue()))
+            except Exception as error:  # from the result's own conversions
+                replies.append(Fault("shape", f"returned {shorten(repr(result))}, which is no table: {shorten(error)}"))
+
+        # In a thread, so that the time limit holds on any system.
+        worker = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
+        with redirect_stdout(printed), warnings.catch_warnings():
+            warnings.simplefilter("ignore", RuntimeWarning)  # Right code takes the log of 0.
+            worker.start()
+            worker.join(self.time_limit)
+        if worker.is_alive():
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident or 0), ctypes.py_object(SystemExit))
+            return Fault("timeout", f"gave no answer in {self.time_limit:g} s", printed.getvalue())
+        return replies[0]
+
+
+def _as_array(value: Any) -> Any:
+    def nested(item: Any) -> Any:
+        return [nested(part) for part in item.values()] if isinstance(item, Mapping) else item
+
+    try:
+        return np.array(nested(value), dtype=float) if isinstance(value, Mapping) else value
+    except ValueError:  # words, or rows of different lengths
+        return value
+
+
+def _read(result: Any, case: Case) -> Answer | Fault:
+    names = [axis.name for axis in case.query.axes]
+    is_single = "float32" in str(getattr(result, "dtype", None)) + str(getattr(result, "dtypes", None))
+    if hasattr(result, "dims"):  # xarray
+        result = result.transpose(*names) if set(result.dims) == set(names) else result
+        result = (
+            result.to_series() if result.dims and all(dim in result.coords for dim in result.dims) else result.values
+        )
+    if hasattr(result, "iloc"):  # pandas
+        result = _from_pandas(result, names)
+    if isinstance(result, Mapping) or (isinstance(result, list) and result and isinstance(result[0], Mapping)):
+        collector = Collector(Target(case.model, case.query), Printing())
+        collector.add_nested(_plain(result), {}, "its answer")
+        answer = assemble(collector.target, collector.cells(), Printing(), partial=False)
+        return replace(answer, precision=_SINGLE) if is_single else answer
+    if result is None or isinstance(result, str):
+        raise BadInput(
+            f"it returned {shorten(repr(result))}", "return an array, a DataFrame, a DataArray or a mapping."
+        )
+    values = np.array(result.detach().cpu() if hasattr(result, "detach") else result).astype(float, casting="unsafe")
+    shape, precision = tuple(map(len, case.query.axes)), _SINGLE if is_single else Precision()
+    if values.shape == shape:
+        return Answer(values, precision=precision)
+    message = f"returned the shape {values.shape}, where {shape} is needed, for ({', '.join(names)})"
+    if values.shape == shape[::-1]:
+        return Transposed("shape", message, answer=Answer(values.T, precision=precision))
+    return Fault("shape", message)
+
+
+def _from_pandas(frame: Any, names: list[str]) -> Any:
+    if frame.ndim == 2 and set(names) & {*frame.columns}:  # long
+        return frame.reset_index(drop=not any(frame.index.names)).to_dict("records")
+    if all(type(index).__name__ == "RangeIndex" for index in frame.axes):
+        return frame.to_numpy()
+    levels = [name for index in frame.axes for name in index.names]
+    if frame.ndim == 2:
+        cells = {(*_key(row), *_key(column)): x for row, line in frame.iterrows() for column, x in line.items()}
+    else:
+        cells = {_key(row): x for row, x in frame.items()}
+    if len(cells) < frame.size:
+        raise BadInput("a label is repeated", "give each cell once.")
+    if set(levels) <= set(names):
+        return [{**dict(zip(levels, key, strict=True)), "probability": x} for key, x in cells.items()]
+    return cells
+
+
+def _key(key: Any) -> tuple[Any, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would hold it: tuple keys nested, and NumPy's numbers as Python's."""
+    if isinstance(value, Mapping):
+        nested: dict[Any, Any] = {}
+        for key, item in value.items():
+            *path, last = map(_plain, _key(key))
+            place = nested
+            for label in path:
+                place = place.setdefault(label, {})
+            place[last] = _plain(item)
+        return nested
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value

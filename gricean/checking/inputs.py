@@ -1,0 +1,171 @@
+"""The inputs of a check: which settings vary, over which values, and what is simpler than a given input."""
+
+import random
+import tempfile
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from gricean.checking import games
+from gricean.checking.candidates import Case
+from gricean.output.formats import json_value
+from gricean_spec import BadInput, Instance
+from gricean_spec.errors import did_you_mean, shorten
+from gricean_spec.nodes import Variable
+
+Settings = dict[str, Any]
+Pick = Callable[[Sequence[Any]], Any]
+
+_PLAIN = [Fraction(x) for x in "1 2 1/2 0 3 1/4 3/4 1/10 -1/2 3/2 3/10 13/20 9/10 12/5 -6/5 5".split()]  # noqa: SIM905
+_FACTORS = [Fraction(x) for x in ("2", "1/2", "13/10", "7/10")]
+_EXTREME = [Fraction(x) for x in ("200", "3000", "100000", "1e-3", "1e-12", "0.999999")]
+
+
+def conventions(model: Instance) -> set[str]:
+    """Settings that choose between rival conventions, or that are off by default. They are sent only on request."""
+    chosen = {name for variant in model.equations.model.variants for name in variant.settings}
+    unset = {name for name, value in model.structure.items() if value is None}
+    return chosen | (unset - set(games.PARTS if games.is_game(model) else ()))
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """`sent` settings reach the candidate, and those that are not `fixed` vary."""
+
+    model: Instance
+    query: str
+    sent: tuple[str, ...]
+    fixed: Collection[str] = ()
+    extreme: bool = False
+
+    @classmethod
+    def of(
+        cls, model: Instance, query: str, names: Collection[str] | None, fixed: Collection[str], extreme: bool
+    ) -> "Space":
+        known = list(model.settings)
+        for name in names or ():
+            if name not in known:
+                raise BadInput(f"{model.name} has no setting {shorten(name)}", did_you_mean(name, known))
+        fixed = {*fixed, *model.given, *model.named}
+        names = set(known) - (conventions(model) - fixed) if names is None else names
+        model.query(query)  # so that a bad query is refused before the candidate starts
+        return cls(model, query, tuple(name for name in known if name in names), fixed, extreme)
+
+    @cached_property
+    def game(self) -> list[str]:
+        parts = [name for name in games.PARTS if name in self.sent and name not in self.fixed]
+        # A prior, costs or a query that name labels tie the game to its present ones.
+        asked = self.model.query(self.query)
+        whole = asked.table is not None and not asked.fixed and set(asked.axes) <= set(self.model.axes.values())
+        tied = not whole or any(self.model.structure.get(name) is not None for name in ("prior", "costs", "grain"))
+        return [name for name in parts if not (tied and name == "lexicon")] if games.is_game(self.model) else []
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """The values of each setting that varies on its own, simplest first; or a Hypothesis strategy."""
+        found: dict[str, Any] = {}
+        generators, numbers = self.model.equations.model.generators, self.model.numbers()
+        for name in (name for name in self.sent if name not in self.fixed):
+            argument, declared = self.model.family.arguments.get(name), generators.get(name)
+            if callable(declared):
+                found[name] = declared()
+            elif name in numbers:
+                found[name] = self._values(self.model.parameters[name], numbers[name], declared)
+            elif declared is not None:
+                found[name] = list(declared)
+            elif argument and argument.kind in ("choice", "boolean"):
+                found[name] = list(dict.fromkeys([argument.default, *(argument.choices or (False, True))]))
+        return found
+
+    def _values(self, parameter: Variable, default: Fraction, declared: Sequence[Any] | None) -> list[Any]:
+        low, high = parameter.within.low, parameter.within.high
+        inside = [low + (high - low) * x for x in _PLAIN if 0 <= x <= 1] if low is not None and high is not None else []
+        usual = declared or [default, *_PLAIN, *inside, *(default * factor for factor in _FACTORS)]
+        return list(
+            dict.fromkeys(
+                x for x in [*usual, *_EXTREME * self.extreme] if x in (declared or ()) or x in parameter.within
+            )
+        )
+
+    @property
+    def varied(self) -> list[str]:
+        return [*self.game, *self.options]
+
+    def draw(self, pick: Pick, draw: Callable[[Any], Any] | None = None) -> Settings:
+        settings = games.draw(self.model, self.game, pick, self.extreme) if self.game else {}
+        for name, values in self.options.items():
+            if isinstance(values, list):
+                settings[name] = pick(values)
+            elif draw:
+                settings[name] = draw(values)
+        return settings
+
+    def spread(self, count: int, seed: int = 0) -> list[Settings]:
+        """Inputs with no leaning toward the simple, which are the same on every machine."""
+        source = random.Random(seed)
+        return [self.draw(lambda values: values[int(source.random() * len(values))]) for _ in range(count)]
+
+    def generate(self, count: int, seed: int) -> list[Settings]:
+        """The defaults, then spread inputs, then Hypothesis's, which favour edge cases and repeated values."""
+        found: list[Settings] = [{}, *self.spread(count // 2, seed)] if self.varied else [{}]
+        if self.varied and count > len(found):
+            found += self._from_hypothesis(count - len(found), seed)
+        return list({repr(settings): settings for settings in found}.values())
+
+    def _from_hypothesis(self, count: int, seed: int) -> list[Settings]:
+        import hypothesis
+        from hypothesis import configuration, strategies
+
+        found = []
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            hypothesis.settings.get_profile("default"),
+            max_examples=count,
+            database=None,
+            deadline=None,
+            phases=[hypothesis.Phase.generate],
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        @hypothesis.given(strategies.data())
+        def collect(data: Any) -> None:
+            found.append(self.draw(lambda values: data.draw(strategies.sampled_from(values)), data.draw))
+
+        with tempfile.TemporaryDirectory() as folder:  # or it would leave .hypothesis/ in the user's folder
+            configuration.set_hypothesis_home_dir(folder)
+            try:
+                collect()
+            finally:
+                configuration.set_hypothesis_home_dir(None)
+        return found
+
+    def simpler(self, settings: Settings) -> Iterator[Settings]:
+        """Inputs one step simpler, the longest steps first."""
+        if self.game:
+            yield from ({**settings, **game} for game in games.simpler(settings, self.extreme))
+        for name, values in self.options.items():
+            if name in settings and isinstance(values, list):
+                yield from ({**settings, name: x} for x in values[: min(values.index(settings[name]), 5)])
+            elif name in settings:
+                yield {key: value for key, value in settings.items() if key != name}
+
+    def case(self, settings: Settings) -> Case | None:
+        """None where the query does not fit, as `state=3` does not at n = 2."""
+        try:
+            model = self.model.with_settings(**games.as_settings(settings) if self.game else settings)
+            query = model.query(self.query)
+        except BadInput:
+            if not settings:
+                raise
+            return None
+        tables = games.written_out(model) if games.is_game(model) else {}
+        values = {**model.structure, **{name: float(x) for name, x in model.numbers().items()}, **tables}
+        return Case(model, query, {name: _plain(values[name]) for name in self.sent if name in values})
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return float(value) if isinstance(value, float | Fraction) else json_value(value)
