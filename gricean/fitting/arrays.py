@@ -44,7 +44,7 @@ class Integral:
 def systematic(weights: Array, count: int) -> Array:
     """`count` positions, each about as often as its weight says."""
     cumulative = np.cumsum(weights)
-    return np.searchsorted(cumulative, (np.arange(count) + 0.5) / count * cumulative[-1])
+    return np.asarray(np.searchsorted(cumulative, (np.arange(count) + 0.5) / count * cumulative[-1]))
 
 
 def log_sum(logs: Array) -> float:

@@ -19,7 +19,7 @@ class Coordinates:
         self._width = np.arcsinh(self.high) - self._start
 
     def at(self, shares: Array) -> Array:
-        return np.clip(np.sinh(self._start + self._width * shares), self.low, self.high)
+        return np.asarray(np.clip(np.sinh(self._start + self._width * shares), self.low, self.high))
 
     def shares(self, points: Array) -> Array:
         shares: Array = np.clip((np.arcsinh(points) - self._start) / self._width, 1e-30, 1 - 1e-16)

@@ -56,7 +56,7 @@ class Panels:
 
 
 def _nodes(start: Array, end: Array) -> Array:
-    return np.clip(start[:, None] + (end - start)[:, None] * _PLACES, start[:, None], end[:, None])
+    return np.asarray(np.clip(start[:, None] + (end - start)[:, None] * _PLACES, start[:, None], end[:, None]))
 
 
 def _assess(logs: Array) -> tuple[Array, Array, Array]:
@@ -104,7 +104,7 @@ def _lines(
         line, start, end = (part[fresh[1] < fresh[2]] for part in fresh)
         logs = evaluate(line, _nodes(start, end)) if len(line) else np.empty((0, len(_NODES)))
         with np.errstate(all="ignore"):
-            parts = [line, start, end, logs, *(part + np.log(end - start) for part in _assess(logs))]
+            parts: list[Array] = [line, start, end, logs, *(part + np.log(end - start) for part in _assess(logs))]
             parts = [np.concatenate(pair) for pair in zip(kept, parts, strict=True)] if kept else parts
             line, start, end, logs, mass, error, hidden = parts
             totals = np.full(count, -np.inf)

@@ -175,6 +175,13 @@ def _replicate(target: _Target, mixture: Mixture, count: int, random: np.random.
 
 def integrate(log_density: LogDensity, support: Support, peaks: Array, tolerance: float = TOLERANCE) -> Integral | None:
     """None if no point is found at which the integrand is positive."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # The matrix products are thin, and more threads only wait for each other.
+        return _integrate(log_density, support, peaks, tolerance)
+
+
+def _integrate(log_density: LogDensity, support: Support, peaks: Array, tolerance: float) -> Integral | None:
     random, space = np.random.default_rng(0), Coordinates(support)
     target = _Target(support.restrict(log_density), Straightened(space))
     starts = np.concatenate([peaks, scatter(support, random)])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -120,7 +121,7 @@ def polish(log_density: LogDensity, support: Support, start: Array) -> tuple[Arr
     scale = np.minimum(lengths[np.arange(len(start)), gentle.argmax(axis=1)], np.maximum(abs(start), 1))
 
     def place(y: Array) -> Array:
-        return np.clip(start + scale * y, space.low, space.high)
+        return np.asarray(np.clip(start + scale * y, space.low, space.high))
 
     def loss(y: Array) -> tuple[float, Array]:
         points = place(y + 1e-5 * np.concatenate([0 * unit[:1], unit, -unit]))
@@ -136,15 +137,16 @@ def polish(log_density: LogDensity, support: Support, start: Array) -> tuple[Arr
         return base - logs[0], (logs[behind] - logs[ahead]) / np.maximum(run, 1e-300)
 
     def margins(y: Array) -> Array:
-        return np.nan_to_num(support.margins(place(y)[None])[0], nan=-1.0, posinf=1e9, neginf=-1e9)
+        return np.asarray(np.nan_to_num(support.margins(place(y)[None])[0], nan=-1.0, posinf=1e9, neginf=-1e9))
 
+    cuts: Any = [{"type": "ineq", "fun": margins}] if support.cuts else ()
     found = minimize(
         loss,
         np.zeros(len(start)),
         jac=True,
         method="SLSQP",
         bounds=list(zip((space.low - start) / scale, (space.high - start) / scale, strict=True)),
-        constraints=[{"type": "ineq", "fun": margins}] if support.cuts else (),
+        constraints=cuts,
         options={"ftol": 1e-13, "maxiter": 100},
     )
     # The answer may be just outside a cut: come back from it by as little as it takes.

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -68,8 +69,8 @@ class Support:
         return np.array([np.broadcast_to(margin(cut, named), len(points)) for cut in self.cuts]).T
 
     def contains(self, points: Array) -> Array:
-        inside: Array = ((points >= self.low) & (points <= self.high)).all(axis=1)
-        return inside & (self.margins(points) > 0).all(axis=1) if self.cuts else inside
+        inside: Any = ((points >= self.low) & (points <= self.high)).all(axis=1)
+        return np.asarray(inside & (self.margins(points) > 0).all(axis=1) if self.cuts else inside)
 
     def restrict(self, log_density: LogDensity) -> LogDensity:
         """−∞ outside the support, where a model need not have a meaning and is never evaluated."""

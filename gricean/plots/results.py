@@ -32,7 +32,7 @@ def _facets(result: Any, *kept: str) -> tuple[list[str], Array]:
     cells = np.where(np.isfinite(cells), cells, np.nan)
     names = [[f"{text(dim)} = {text(label, 24)}" for label in result[dim].values.tolist()] for dim in others]
     titles = ["\n".join(parts) for parts in product(*names)]
-    defined = ~np.isnan(cells).reshape(len(cells), -1).all(axis=1)
+    defined: Any = ~np.isnan(cells).reshape(len(cells), -1).all(axis=1)
     if len(cells) > 8 and defined.any():  # In a small figure, an undefined row is worth its place.
         return [title for title, keep in zip(titles, defined, strict=True) if keep], cells[defined]
     return titles, cells

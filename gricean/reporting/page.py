@@ -18,6 +18,7 @@ from gricean.reporting.chapters import Chapter
 from gricean_spec.errors import shorten
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_REFUTED = "Notes on claims that are not true as written"
 _KEY = (
     "<p class=quiet><b>Proved</b> means true for every value in the range shown, by exact arithmetic and not by "
     "sampling. <b>Refuted</b> comes with a counterexample. <b>Unknown</b> means that neither was reached. "
@@ -78,7 +79,7 @@ def _finding(decided: Decided, anchor: str) -> str:
 
 
 def _groups(chapter: Chapter) -> dict[str, list[tuple[int, Decided]]]:
-    titles = {"proved": "Proved", "refuted": "Statements that are false", "unknown": "Not decided"}
+    titles = {"proved": "Proved", "refuted": _REFUTED, "unknown": "Not decided"}
     numbered = list(enumerate(chapter.findings))
     groups = {title: [pair for pair in numbered if pair[1].verdict.verdict == key] for key, title in titles.items()}
     return {title: group for title, group in groups.items() if group}
@@ -133,7 +134,7 @@ def _summary(chapters: Sequence[Chapter]) -> Iterator[str]:
     yield "</table>"
     lists = {
         "Not as expected": [found for found in findings if not found[2].as_expected],
-        "Statements that are false": [f for f in findings if f[2].as_expected and f[2].verdict.verdict == "refuted"],
+        _REFUTED: [f for f in findings if f[2].as_expected and f[2].verdict.verdict == "refuted"],
     }
     for title, found in lists.items():
         if found:

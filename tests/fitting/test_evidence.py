@@ -1,4 +1,4 @@
-"""Evidence, posteriors and maxima against values that are known without gricean. benchmarks/fitting.py runs all cases."""
+"""Evidence, posteriors and maxima against values known without gricean. benchmarks/fitting.py runs all cases."""
 
 from math import inf, log
 

@@ -11,7 +11,7 @@ from gricean import BadInput, display
 from gricean.plots import style
 
 ODD = ["$5 or $6", r"$\frac{$", "_quiet", "<b>&amp;"]
-ODD_GAME = {"lexicon": {word: dict.fromkeys(ODD[:i + 1], 1) for i, word in enumerate(ODD)}}
+ODD_GAME = {"lexicon": {word: dict.fromkeys(ODD[: i + 1], 1) for i, word in enumerate(ODD)}}
 
 
 def texts(figure):
@@ -89,3 +89,24 @@ def test_ipython_shows_models_and_exact_results_and_leaves_other_arrays_alone():
     assert "<mfrac>" in shown(gricean.exact("apples-joint", "prior"))
     assert "xr-wrap" in shown(gricean.evaluate("apples-joint", "prior"))
     shell.clear_instance()
+
+
+CHEAP = "S1(utterance=blue | state=blue_circle) > S1(utterance=circle | state=blue_circle)"
+
+
+def test_a_region_on_a_line_names_its_exact_end():
+    region = gricean.region("qing-franke", CHEAP, over="cost", free=["alpha"])
+    assert {"log(2)", "holds", "fails"} <= texts(gricean.plot(region))
+    assert "holds & (-inf, log(2))" in gricean.latex(region)
+
+
+def test_a_map_shades_only_where_the_claim_holds():
+    region = gricean.region("qing-franke", CHEAP, over=("alpha", "cost"), where="1 < alpha < 3 and 0 < cost < 1")
+    holds, fails, _ = gricean.plot(region).axes[0].collections
+    assert 0.6 < max(path.vertices[:, 1].max() for path in holds.get_paths()) <= np.log(2)
+    assert 0.8 > min(path.vertices[:, 1].min() for path in fails.get_paths()) >= np.log(2)
+
+
+def test_a_verdict_is_shown_with_its_counterexample():
+    verdict = gricean.prove("qing-franke", CHEAP, free=["cost"])
+    assert "refuted" in verdict._repr_html_() and "fails at & cost=" in gricean.latex(verdict)

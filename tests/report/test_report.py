@@ -91,7 +91,8 @@ def chromium(folder, *arguments):
 
 
 MEASURE = """
-const inside = frames[0].document, boxes = name => [...inside.querySelectorAll(name)].map(e => e.getBoundingClientRect());
+const inside = frames[0].document;
+const boxes = name => [...inside.querySelectorAll(name)].map(e => e.getBoundingClientRect());
 document.querySelector("pre").textContent = JSON.stringify({
   overflow: inside.documentElement.scrollWidth - inside.documentElement.clientWidth,
   charts: boxes("svg").map(box => box.width),

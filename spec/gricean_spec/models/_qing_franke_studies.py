@@ -33,8 +33,8 @@ STUDIES = (
         "L1",
         "data/qing-franke-listener.csv",
         says="180 people chose an object for each word. gricean reads the paper's informed, correlated prior as the "
-        'same speaker\'s posterior, with listener_alpha tied to alpha. One person chose the green square after "circle", '
-        "which rules out every belief-oriented listener.",
+        "same speaker's posterior, with listener_alpha tied to alpha. One person chose the green square after "
+        '"circle", which rules out every belief-oriented listener.',
         **_LISTENERS,
     ),
     Study(
