@@ -1,10 +1,11 @@
 # Each target makes .venv on first use, and needs only Python 3.11 or later.
 PYTHON ?= python3
+PYTHONS ?= python3.11 python3.12 python3.13
 PEER_PYTHON ?= python3.12
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.installed
 
-.PHONY: demo test test-peers test-browser lint bench mutants
+.PHONY: demo test test-peers test-browser test-install lint bench mutants
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -32,6 +33,11 @@ test-peers: $(READY) node_modules/.bin/webppl
 # Needs Chromium.
 test-browser: $(READY)
 	$(BIN)/python -m pytest -q -m browser
+
+test-install: $(READY)
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/python tools/installs.py $(PYTHONS)
+	$(BIN)/python tools/installs.py --lowest $(firstword $(PYTHONS))
 
 lint: $(READY)
 	$(BIN)/ruff check .

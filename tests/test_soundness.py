@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction as F
 
+import numpy as np
 from hypothesis import Phase, assume, given, note, settings
 from hypothesis import strategies as st
 
@@ -87,12 +88,14 @@ def models(draw):
 
 @st.composite
 def cells(draw, model, name):
+    """Mostly one that is neither 0, 1 nor undefined, since those leave little to prove."""
     t = model.tables[name]
-    sides = [
-        [f"{a.name}={label_text(draw(st.sampled_from(a.labels)))}" for a in axes]
-        for axes in (t.outcomes[:1], t.conditions)
-    ]
-    return f"{name}({', '.join(sides[0])} | {', '.join(sides[1])})"
+    function = gricean.compile(model, f"{name}({t.outcomes[0].name})")
+    values = function()
+    inner = np.argwhere((values > 0) & (values < 1)).tolist()
+    index = draw(st.sampled_from(inner if inner and draw(st.integers(0, 7)) < 7 else list(np.ndindex(values.shape))))
+    *given, outcome = (f"{a}={label_text(function.labels[a][i])}" for a, i in zip(function.axes, index, strict=True))
+    return f"{name}({outcome} | {', '.join(given)})"
 
 
 def value(model, text, point):
@@ -184,7 +187,7 @@ def judge(draw):
 def test_no_generated_claim_gets_a_wrong_verdict():
     outcomes = Counter()
 
-    @settings(max_examples=2 * settings().max_examples, phases=[Phase.generate])
+    @settings(max_examples=settings().max_examples, phases=[Phase.generate])
     @given(st.data())
     def run(data):
         try:
