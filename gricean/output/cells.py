@@ -27,6 +27,7 @@ _BARS = np.array(
 )
 _MOST_WIDE_CELLS = 8
 _MOST_ZERO_ROWS = 64
+_LONGEST_ON_SCREEN = 600
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,12 @@ def _json(block: Block, digits: int | None, first: bool) -> str:
     return _join(block.shape, before, *values, after)
 
 
+def _abridged(text: str) -> str:
+    if len(text) <= _LONGEST_ON_SCREEN or not sys.stdout.isatty():
+        return text
+    return f"{text[:30]}… ({len(text):,} characters; --format csv gives them all)"
+
+
 class _Terminal:
     """Aligned columns, whose widths only grow from block to block."""
 
@@ -195,7 +202,7 @@ class _Terminal:
         if block.floats is not None and block.query.is_probability:
             columns.append(("", _BARS[np.rint(np.nan_to_num(block.floats).clip(0, 1) * 8 * _BAR_WIDTH).astype(int)]))
         if block.exact is not None:  # last, where a long formula can run on
-            columns.append(("exact", block.formulas(str, "NaN" if numbers is None else "")))
+            columns.append(("exact", block.formulas(_abridged, "NaN" if numbers is None else "")))
         return columns
 
     def _lines(self, columns: list[tuple[str, Texts]], block: Block, first: bool) -> str:
