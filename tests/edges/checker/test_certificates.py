@@ -1,17 +1,21 @@
 """Proofs written by hand. Each false claim comes with the most convincing proof that could be offered for it."""
 
 import json
+from dataclasses import replace
+from fractions import Fraction as F
 from itertools import product
 
 import pytest
 
 from edges.expressions import cell_of
+from gricean_oracle.balls import Balls
 from gricean_oracle.prover import certificates, pieces
 from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
 from gricean_oracle.prover.certificates import Tree
 from gricean_oracle.prover.facts import Lemma
 from gricean_spec import Axis, Model, Parameter, load, log, normalize, table
 from gricean_spec.errors import TooLarge
+from gricean_spec.intervals import Interval
 from gricean_spec.questions import comparisons
 
 i, j = Axis("i", range(2)), Axis("j", range(3))
@@ -93,6 +97,10 @@ TRUE = [
     ("L < 1 and L <= L and -L > -1 and L(i=0) < -L(i=0) and L(i=0) < x",),
     ("U > 0 | (0, inf)",),
     ("U(i=1) == x",),
+    ("L == L and -L == -L and grid > i and grid > j",),
+    ("exp(log(x*x - 1)) > 0 | (3/2, 2)", [positive("x*x - 1")]),
+    ("x*x - 2*x + 1 >= 0", [("coefficients", "x*x - 2*x + 1", [["=x", None, None]], [[0, F(1)], None, None, None])]),
+    ("x*x - 2*x + 2 > 0", [("rewrite", "x*x - 2*x + 2", "=(x - 1)**2 + 1")]),
     ("2*P(i=0) + y*0 > 3*P(i=1) | (3/2, inf)",),
     ("x > 0 | (-inf, inf) | x*x/x > 0", split("0")),
 ]
@@ -103,7 +111,7 @@ def test_a_true_claim_with_its_proof_is_accepted(case):
     check(case[0], proof := proof_of(*case))
     if case[1:]:
         with pytest.raises(Rejected):
-            check(case[0], [{"expressions": [], "lemmas": []}] * len(proof))
+            check(case[0], [{"expressions": [], "lemmas": [], "reads_claim": True}] * len(proof))
 
 
 FOLLOW, SUPPORT = "does not follow", "may change its support"
@@ -131,6 +139,10 @@ FALSE = [
     (FOLLOW, "x < 1.9 | (0, 2) | x > y", split("y")),
     (FOLLOW, "grid < 6"),
     (FOLLOW, "gaps > 0"),
+    (FOLLOW, "gaps >= 0 and i < 1"),
+    (FOLLOW, "L(i=0) < L(i=0)"),
+    (FOLLOW, "L(i=0) > L(i=0)"),
+    ("range is empty", "x < 0 | (-inf, inf) | x > 0 and x < 0"),
     (FOLLOW, "L < L"),
     (FOLLOW, "L > -1"),
     (FOLLOW, "-L < 1"),
@@ -175,7 +187,7 @@ def test_truth_is_decided_only_if_every_possible_sign_agrees():
 
 
 X, ONE = ["variable", "x"], ["number", "1"]
-PLAIN = {"expressions": [], "lemmas": []}
+PLAIN = {"expressions": [], "lemmas": [], "reads_claim": True}
 
 
 def node(*expressions, **rest):
@@ -255,3 +267,38 @@ def test_a_check_ends_when_its_budget_or_a_limit_is_reached(monkeypatch):
     monkeypatch.setattr(pieces, "_CLAIMED_CELLS", 5)
     with pytest.raises(Rejected, match="past the limit"):
         check("grid > 0", [PLAIN])
+
+
+def test_a_split_at_an_expression_maps_each_side_onto_a_new_range():
+    (piece,) = pieces.faces(claim_of("x > y | (-inf, 2)"), Effort(1e9))
+    below, on, above = piece.split("x", cell_of(piece.graph, "y"))
+    assert [str(part.box.get("x")) for part in (below, on, above)] == ["(0, inf)", "None", "(0, 1)"]
+    point = {"x": F(1, 4), "y": F(1, 2)}
+    assert [float(Balls(point)(part.values["x"])) for part in (below, on, above)] == [1 / 4, 1 / 2, 7 / 8]
+
+
+def test_a_range_of_one_point_is_one_face():
+    claim = claim_of("x > 0")
+    claim = replace(claim, free=(replace(claim.free[0], within=Interval(F(2), F(2), True, True)),))
+    assert [(piece.box, piece.values["x"].value) for piece in pieces.faces(claim, Effort(1e9))] == [({}, 2)]
+
+
+def test_a_statement_knows_its_cell_and_its_sides():
+    (piece,) = pieces.faces(claim_of("grid > i"), Effort(1e9))
+    last = piece.statements[-1]
+    assert ([axis.name for axis in last.axes], last.index) == (["i", "j"], (1, 2))
+    assert [[side.value for side in sides] for sides in last.sides.values()] == [[6, 1]]
+
+
+def test_an_expression_is_written_once_and_a_leaf_has_no_split():
+    (piece,) = pieces.faces(claim_of("x > 0"), Effort(1e9))
+    written = certificates.write(tree(piece, [("exp", "exp(x)*log(2)"), ("exp", "exp(x)"), ("exp", "exp(x)*log(2)")]))
+    assert [step["of"] for step in written["lemmas"]] == [4, 1, 4] and "split" not in written
+
+
+def test_cases_and_splits_are_paid_for():
+    (piece,) = pieces.faces(claim_of("x*y > 0"), effort := Effort(1e9))
+    for work in (lambda: piece.statements, lambda: list(piece.cases(*piece.statements)), lambda: piece.moved({}, {})):
+        before = effort.steps
+        work()
+        assert before - 10_000 < effort.steps < before

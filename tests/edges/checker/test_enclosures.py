@@ -112,6 +112,11 @@ def test_exp_of_an_enormous_bound_stays_finite():
         ("log(3) - 1", {}, "x 0 1", (math.log(3) - 1,) * 2),
         ("x + 1/(exp(3000) + 1 - exp(1500)**2)", {}, "x 0 -", (-INF, INF)),
         # The mean-value form: the value at the centre, give or take the slope times the radius.
+        ("exp(x) - x", {}, "x -0.2 0", (0.9867105, 1.0229643)),
+        ("exp(x) - x", {}, "x 0 0.2", (0.9830306, 1.0273112)),
+        ("x**4 - 1", {}, "x -1 2", (-1, 15)),
+        ("log(x) + 1", {}, "x 0 1", (-INF, 1)),
+        ("exp(x)/(exp(x) + 3) - 1/4", {}, "x - 0", (-0.25, 0)),
         ("x*x - x + 1/4", {}, "x 0.4 0.6", (-0.02, 0.02)),
         ("x*y - x - y + 1", {}, "x 0.9 1.1, y 0.8 1.2", (-0.04, 0.04)),
     ],

@@ -1,12 +1,14 @@
 """The checker of signs: a true lemma gives the true signs, and no lemma gives a false one."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction as F
 from itertools import combinations, product
 
 import pytest
 
 from edges.expressions import box_of, cell_of, facts_on
+from gricean_oracle import rules
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import INFINITY, MINUS_INFINITY, ONE, UNDEFINED, ZERO, Graph
 from gricean_oracle.prover import calculus, coefficients
@@ -120,6 +122,22 @@ def test_what_is_learned_or_assumed_holds_for_multiples_and_for_nothing_else():
         ("x 0 -", [("monotone", "exp(x) - 2", "x", -1)], "-0+"),
         ("x 0 -", [("monotone", "1/(x + 1) - 1", "x", -1)], "-"),
         ("x 0 -", [("monotone", "log(1 + 1/x)", "x", 1)], "+"),
+        ("x 0 -", [("monotone", "log(1 + exp(-x))", "x", 1)], "+"),
+        ("x 0 -", [("monotone", "1/(1 + exp(x)) - 1/4", "x", 1)], "-0+"),
+        ("x 0.693147180559945309417232122 1", [("boxes", "x - log(2)", 128, [LEAF])], "+"),
+        ("x 0 -", [by_coefficients("x**5000 + x")], "+"),
+        (
+            "x 2 3",
+            [
+                by_coefficients("x - 1"),
+                by_coefficients("x*x - x"),
+                ("rewrite", "log(x*x - x) - log(x - 1) - log(x)", "=0"),
+            ],
+            "0",
+        ),
+        ("x 0 -", [("rewrite", "exp(x*log(6)) - exp(x*log(2))*exp(x*log(3))", "=0")], "0"),
+        ("x 0 -", [("rewrite", "(x*x - 2*x + 1)*exp(x*log(6))", "=(x - 1)**2*exp(x*log(6))")], "0+"),
+        ("x - -", [("rewrite", "x*x - 2*x + 1", "=(x - 1)**2"), ("rewrite", "x*x - 2*x + 1", "=x*x - 2*x + 1")], "0+"),
         ("x - -", [("monotone", "log(1 + exp(x))", "x", -1)], "+"),
         (
             "x 0 1",
@@ -170,6 +188,8 @@ def test_a_true_lemma_gives_the_true_signs(box, lemmas, expected):
         ("x 0.99 -", by_coefficients("x - 1"), "not shown"),
         ("x - 1.01", by_coefficients("x - 1"), "not shown"),
         ("x - -", by_coefficients("x + 1"), "not shown"),
+        ("x - -", by_coefficients("x - 1"), "not shown"),
+        ("x 0.693147180559945309417232122 1", ("boxes", "x - log(2)", 64, [LEAF]), "not shown"),
         ("x 0 -", by_coefficients("x - 1"), "not shown"),
         ("x 1.99 5", by_coefficients("(x - 2)*(x - 5)"), "not shown"),
         ("x 2 5.01", by_coefficients("(x - 2)*(x - 5)"), "not shown"),
@@ -239,7 +259,7 @@ LIMITS = {
     "x*x - x ?; x*z ?; x/(x + 1) ?; x*exp(-x) ?; x/(z*z + 1/x) ?; (1 - x)/exp(-x) -inf; log(exp(-x) + z*z) ?",
     ("x 0 -", ZERO): "1/x inf; -y/x -inf; (y - x)/(-x - x*x) -inf; z/x ?; x/(x + x*x) ?; log(x) -inf; x*log(x) ?; "
     "log(x + y) log(y); (x + 1)/(x + y) 1/y; 1/(x + z*z) ?; exp(x*y) 1; (x + y)**2 y**2; log(x)/(x - y - 1 - 2*x) inf",
-    ("x - 0", MINUS_INFINITY): "x -inf; exp(x) 0; x*x inf; 1/x 0",
+    ("x - 0", MINUS_INFINITY): "x -inf; x + y -inf; y - x inf; x*x - x inf; x*x + x ?; exp(x) 0; x*x inf; 1/x 0",
 }
 
 
@@ -293,3 +313,36 @@ def test_work_stops_when_steps_or_time_run_out():
     facts.effort.steps = 2000
     with pytest.raises(Exhausted):
         facts.apply(lemma(facts.graph, "boxes", "x + 1", 64, [*(["x", F(1, k)] for k in range(2, 99)), *[LEAF] * 98]))
+
+
+def test_a_weak_sign_and_structure_together_may_give_a_strict_one():
+    facts = facts_on("x - -")
+    facts.learn(square := cell_of(facts.graph, "x**2"), frozenset((-1, 1)))
+    assert facts.sign(square) == 1
+
+
+def test_a_constant_too_close_to_zero_has_no_sign(monkeypatch):
+    monkeypatch.setattr(rules, "PRECISIONS", (64, 128))
+    facts = facts_on("x - -")
+    assert facts.sign(cell_of(facts.graph, "exp(exp(-200)) - 1")) is None
+    assert facts.effort.steps < 1e9
+
+
+@pytest.mark.parametrize(
+    ("cheap", "costly"),
+    [
+        (("exp", "x"), ("boxes", "x + 1", 64, [LEAF])),
+        (("boxes", "x + 1", 64, [LEAF]), ("boxes", "x + 1", 4096, [LEAF])),
+        (by_coefficients("x**7 + 1"), by_coefficients("x**7*x + x**7 + 1")),
+        (("exp", "x"), ("rewrite", "x + 1", "=x + 2")),
+        (("rewrite", "x + 1", "=x + 2"), ("rewrite", "(x + 1)**5000", "=x")),
+    ],
+)
+def test_each_step_is_paid_for_and_a_harder_one_costs_more(cheap, costly):
+    left = []
+    for step in (cheap, costly):
+        facts = facts_on("x 1 2")
+        with suppress(Rejected):
+            facts.apply(lemma(facts.graph, *step))
+        left.append(facts.effort.steps)
+    assert 1e9 > left[0] > left[1]

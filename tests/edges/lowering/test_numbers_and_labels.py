@@ -101,6 +101,7 @@ def test_a_rational_is_written_exactly_and_briefly(number, text):
         "exp(exp(-500)) - 1",
         "log(exp(1) + exp(500)) - 500",
         "exp(-5000)",
+        "log(2)*1e-1000",
         "log(2)*1e-15*exp(1)",
     ],
 )

@@ -33,7 +33,7 @@ def model(n: int = 2, word: str = "a", words=("a",), anything=None, flag: bool =
             "P": normalize(weights, over=(k, mood)),
             "G": normalize(1, over=grid),
             "O": normalize(1, over=Axis("only", [7])),
-            "M": normalize(1, over=Axis("mixed", [2, "many"])),
+            "M": normalize(table([1, 2, 5], mixed := Axis("mixed", [2, "many", "a"])), over=mixed),
             "weights": weights,
             "abc": 100 * a + 10 * b + c,
             "both": rate + 10 * share + extra,
@@ -65,7 +65,10 @@ SEEN = []
         ("P(k=0 | said=some, mood in {glad}) * P(k=0, mood=sad | said=some)", 1 / 40),
         ("O()", [1]),
         ("O( | )", [1]),
-        ("M(mixed=n) + M(mixed=many)", 1),
+        ("M(mixed=n)", 1 / 8),
+        ("M(mixed=many)", 2 / 8),
+        ("M[a=2](mixed=a)", 5 / 8),
+        ("rate", 1 / 3),
         ("mean(k=1) + mean[a=2]", [2, 4, 6]),
         ("P(k=1, k=1 | said=some)", 7 / 20),
         ("P(k=1, k>0 | said=some)", 7 / 20),
@@ -425,3 +428,11 @@ def test_settings_in_brackets_reach_the_labels_and_change_nothing_else():
     left, right = loaded.query("abc[a=2] + abc[a = 2]", ["b"]).node.operands
     assert left is right and not SEEN
     assert loaded.claim("a > 0").text == "a > 0"
+
+
+def test_nesting_to_the_left_counts_too():
+    assert cells(model, "(" * 67 + "1" + "*1+1)" * 67 + "*1") == 68
+    with pytest.raises(TooLarge, match=r"^203 levels"):
+        read_number("(" * 67 + "1" + "*1+1)" * 67 + "*1+1")
+    with pytest.raises(TooLarge):
+        read_number("1e" + "0" * 100)
