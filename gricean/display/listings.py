@@ -53,7 +53,7 @@ class Listing:
     @property
     def _numeric(self) -> list[bool]:
         def is_number(cell: Cell) -> bool:
-            return isinstance(cell, str) and (not cell or _NUMBER.fullmatch(cell) is not None)
+            return isinstance(cell, Maths) or cell in ("", "undefined") or _NUMBER.fullmatch(cell) is not None
 
         return [all(is_number(row[i]) for row in self.rows) for i in range(len(self.columns))]
 

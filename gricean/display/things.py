@@ -1,6 +1,7 @@
 """Each kind of object, as paragraphs and tables."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from gricean.display.fits import assignments, comparison_parts, fit_parts
@@ -27,7 +28,8 @@ def verdict_rows(verdict: Any) -> list[tuple[str, str]]:
     if verdict.verdict == "refuted":
         if place := assignments([*verdict.counterexample.items(), *verdict.cell.items()], width=200):
             rows.append(("fails at", place))
-        rows += [("where", str(side)) for side in verdict.sides[:8] if str(side) != side.text]
+        sides = [replace(side, exact=None) if len(side.exact or "") > 30 else side for side in verdict.sides[:8]]
+        rows += [("where", str(side)) for side in sides if str(side) != side.text]
     elif verdict.verdict == "unknown":
         rows.append(("because", verdict.reason))
     return rows

@@ -35,7 +35,7 @@ def _chart(thing: Any, about: str, serials: Iterator[int], kind: str | None = No
     svg = re.sub(r"\n\s+", "\n", svg).replace("<svg ", '<svg role="img" ', 1)
     svg = svg.replace(">", f"><title>{escape(about).replace('<span>$</span>', '$')}</title>", 1)
     # On a phone a chart shrinks only so far, and then scrolls.
-    return f'<figure style="--least:{figure.get_figwidth() * 60:.0f}px">{svg}</figure>'
+    return f'<figure style="--least:{figure.get_figwidth() * 44:.0f}px">{svg}</figure>'
 
 
 def _prose(text: str) -> str:
@@ -105,7 +105,8 @@ def _chapter(chapter: Chapter, anchor: str, serials: Iterator[int]) -> Iterator[
             yield "<p class=quiet>Too many cells to list here: <code>gricean exact</code> gives them.</p>"
         else:
             kind = "Exact values, to six certain digits" if posterior.is_exact else "Floating-point values"
-            shown = " open" * (len(posterior.listing.rows) <= 8)
+            rows = len(posterior.listing.rows)
+            shown = " open" if rows <= 8 else " class=long" if rows > 30 else ""
             yield f"<details{shown}><summary>{kind}</summary>{as_html([posterior.listing])}</details>"
     for i, (study, comparison) in enumerate(chapter.studies):
         yield f"<h3 id={anchor}-fit-{i}>Fit to data: {escape(study.name)}</h3>{_prose(study.says)}"

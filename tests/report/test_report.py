@@ -95,6 +95,7 @@ const inside = frames[0].document;
 const boxes = name => [...inside.querySelectorAll(name)].map(e => e.getBoundingClientRect());
 document.querySelector("pre").textContent = JSON.stringify({
   overflow: inside.documentElement.scrollWidth - inside.documentElement.clientWidth,
+  names: Math.min(...boxes(".overview td:first-child").map(box => box.width)),
   charts: boxes("svg").map(box => box.width),
   stacked: [...inside.querySelectorAll(".equations mfrac")].map(
     e => e.children[0].getBoundingClientRect().top < e.children[1].getBoundingClientRect().top),
@@ -116,7 +117,7 @@ def test_in_a_browser_nothing_spills_and_fractions_are_typeset(tmp_path, seeds, 
     found = json.loads(
         re.search("<pre>(.*?)</pre>", chromium(tmp_path, "--dump-dom", (tmp_path / "frame.html").as_uri()))[1]
     )
-    assert found["overflow"] == 0 and min(found["charts"]) > 200
+    assert found["overflow"] == 0 and found["names"] > 100 and min(found["charts"]) > 200
     assert found["stacked"] and all(found["stacked"])
 
 
