@@ -128,12 +128,17 @@ def _hunt(
     target: _Target, mixture: Mixture, particles: Array, starts: Array, random: np.random.Generator
 ) -> tuple[Mixture, float]:
     """Look for peaks until no more turn up. The number is the mass that the last look found, and so may remain."""
-    known = target.frame.place(particles)[0]
-    for look in range(8):
-        # Peaks tend to repeat each other's values, as when a parameter is known only up to its sign.
-        crossed = random.permuted(known, axis=0)[: len(starts)]
-        mixture, new = _cover(target, mixture, crossed if look % 2 else starts, random)
-        if look and new < 1e-5:
+    known, quiet, enough = target.frame.place(particles)[0], 0, 2
+    for look in range(12):
+        tried = starts
+        if look % 2:
+            # Peaks tend to repeat each other's values, as when a parameter is known only up to its sign.
+            crossed = random.permuted(np.tile(known, (16, 1)), axis=0)
+            z = target.frame.of(crossed)
+            tried = crossed[np.argsort(mixture.log_density(z) - target(z))[: 32 * z.shape[1]]]
+        mixture, new = _cover(target, mixture, tried, random)
+        quiet, enough = (quiet + 1, enough) if new < 1e-5 else (0, 4)
+        if quiet == enough:
             break
     return mixture, new
 

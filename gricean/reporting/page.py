@@ -126,13 +126,14 @@ def _summary(chapters: Sequence[Chapter]) -> Iterator[str]:
     if findings:
         yield "<p class=totals>" + "".join(f"<span class={k}><b>{totals[k]}</b> {k}</span>" for k in kinds) + "</p>"
         yield _KEY
+    yield "<div class=scroll>"
     yield "<table class=overview><thead><tr><th>model<th>proved<th>of those, over a range<th>refuted<th>unknown<tbody>"
     for i, chapter in enumerate(chapters):
         tally = Counter(decided.verdict.verdict for decided in chapter.findings)
         ranges = sum(d.verdict.verdict == "proved" and bool(d.verdict.range) for d in chapter.findings)
         cells = "".join(f"<td>{n or '–'}" for n in (tally["proved"], ranges, tally["refuted"], tally["unknown"]))
         yield f"<tr><td><a href=#m{i}>{escape(chapter.model.name)}</a>{cells}"
-    yield "</table>"
+    yield "</table></div>"
     lists = {
         "Not as expected": [found for found in findings if not found[2].as_expected],
         _REFUTED: [f for f in findings if f[2].as_expected and f[2].verdict.verdict == "refuted"],

@@ -97,7 +97,7 @@ document.querySelector("pre").textContent = JSON.stringify({
   overflow: inside.documentElement.scrollWidth - inside.documentElement.clientWidth,
   names: Math.min(...boxes(".overview td:first-child").map(box => box.width)),
   charts: boxes("svg").map(box => box.width),
-  stacked: [...inside.querySelectorAll(".equations mfrac")].map(
+  stacked: [...inside.querySelectorAll("details[open] mfrac")].map(
     e => e.children[0].getBoundingClientRect().top < e.children[1].getBoundingClientRect().top),
 });
 """
