@@ -5,6 +5,7 @@ import math
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -21,7 +22,6 @@ from gricean_oracle.prover.witnesses import Witness
 from gricean_oracle.rounding import ball_to_decimal, rational_to_decimal
 from gricean_spec import Instance
 from gricean_spec.errors import Undecided
-from gricean_spec.numerals import rational_text
 from gricean_spec.questions import Comparison
 
 DIGITS = 10
@@ -56,7 +56,9 @@ def _sides(witness: Witness, part: Comparison, ball: Balls | None) -> list[Side]
 
 def _root_text(root: Root) -> str:
     what = f"the root of {root.polynomial}" if root.polynomial else "the point where the sides tie"
-    return f"{what} between {rational_text(root.low)} and {rational_text(root.high)}"
+    step = Fraction(10) ** (len(str(to_fmpq(abs(root.low)).p)) - len(str(to_fmpq(root.low).q)) - 20)
+    ends = math.floor(root.low / step) * step, math.ceil(root.high / step) * step
+    return f"{what} between " + " and ".join(rational_to_decimal(to_fmpq(end), 30) for end in ends)
 
 
 def _replay(model: Instance, text: str, settings: Mapping[str, Any]) -> str:
@@ -74,7 +76,10 @@ def describe(model: Instance, witness: Witness, settings: Mapping[str, Any]) -> 
         tight = narrow(Ladder(piece.facts), root.factor, root.name, root.low, root.high, Fraction(1, 10**40))
         with ctx.workprec(256):
             ball = Balls({root.name: arb(to_fmpq(tight.low)).union(arb(to_fmpq(tight.high)))}, 256)
-        values[root.name], replayed[root.name] = _root_text(root), rational_to_decimal(to_fmpq(tight.low), 30)
+        values[root.name], replayed[root.name] = (
+            _root_text(replace(root, low=tight.low, high=tight.high)),
+            rational_to_decimal(to_fmpq(tight.low), 30),
+        )
     if not statement.defined:
         parts = [part for part in parts if not statement.differences[part].finite]
         why = "the claim is undefined, though it has a value elsewhere in its range:"

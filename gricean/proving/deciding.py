@@ -17,7 +17,7 @@ from gricean_spec.errors import shorten
 
 def budget(effort: float, time_limit: float | None) -> Effort:
     for name, value in (("effort", effort), ("time_limit", math.inf if time_limit is None else time_limit)):
-        if not isinstance(value, Real) or not value >= 0:  # type: ignore[operator]
+        if not isinstance(value, Real) or not value >= 0:
             raise BadInput(f"{name} must be a number, 0 or more, and is {shorten(repr(value))}")
     return Effort(STEPS * effort, time.monotonic() + (math.inf if time_limit is None else time_limit))
 

@@ -20,7 +20,6 @@ from gricean_oracle.ranges import narrowed
 from gricean_oracle.rounding import rational_to_decimal
 from gricean_spec import BadInput, limits, load
 from gricean_spec.intervals import Interval
-from gricean_spec.numerals import rational_text
 from gricean_spec.questions import Claim
 
 _KINDS = ("holds", "fails", "unknown")
@@ -88,7 +87,8 @@ class Region(Displayed):
             elif low != high:
                 is_short = end.polynomial and len(end.polynomial) < 400
                 what = f"is the root of {end.polynomial}" if is_short else "lies"
-                lines.append(f"{end} {what} between {rational_text(low)} and {rational_text(high)}")
+                first, last = (rational_to_decimal(to_fmpq(x), len(end.decimal) + 4) for x in (low, high))
+                lines.append(f"{end} {what} between {first} and {last}")
         if self.unknown:
             lines.append(f"unknown: {' or '.join(map(self._text, self.unknown))}")
         return "\n  ".join(lines)
@@ -143,7 +143,7 @@ def _end(mark: Mark, closed: bool, infinite: str, digits: int) -> End:
     # Short decimals, just outside the bracket.
     scale = Fraction(10) ** (digits + 2 - len(str(to_fmpq(abs(root.low)).p)) + len(str(to_fmpq(root.low).q)))
     bracket = math.floor(root.low * scale) / scale, math.ceil(root.high * scale) / scale
-    exact = mark.root.exact and formula(mark.piece, mark.root.exact)
+    exact = formula(mark.piece, mark.root.exact) if mark.root.exact else None
     return End(min(decimals), closed, bracket, exact, mark.root.polynomial)
 
 

@@ -76,7 +76,7 @@ def write(tree: Tree) -> dict[str, Any]:
             return {"number": str(to_fmpq(thing))}
         return list(map(plain, thing)) if isinstance(thing, list | tuple) else thing
 
-    node = {"expressions": expressions, "lemmas": plain(tree.lemmas)}
+    node = {"reads_claim": "statements" in vars(tree.piece), "expressions": expressions, "lemmas": plain(tree.lemmas)}
     return node | ({"split": plain(tree.split), "parts": list(map(write, tree.parts))} if tree.split else {})
 
 
@@ -87,16 +87,15 @@ def _rational(text: Any) -> fmpq:
 
 def _read(node: Any, piece: Piece) -> tuple[list[Lemma], Any]:
     cells: list[Cell] = []
-    goals: list[Cell] = []
+    goals = _goals(piece) if node["reads_claim"] else []
 
     def item(among: list[Cell], i: Any) -> Cell:
         require(type(i) is int and 0 <= i < len(among), "an expression is missing")
-        return among[i]
+        return among[int(i)]
 
     for kind, value, *operands in node["expressions"]:
         piece.effort.spend(5 + len(operands))
         if kind == "goal":
-            goals = goals or _goals(piece)
             cells.append(item(goals, value))
             continue
         if kind in ("number", "sum"):

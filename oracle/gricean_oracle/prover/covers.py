@@ -56,15 +56,16 @@ def cover_by_boxes(
     """Cuts after which each part has the `expected` sign. A point with another sign is added to `found`."""
     cuts: list[Sequence[Any] | None] = []
     cost = enclosure.size * (3 + len(enclosure.names)) * (1 + enclosure.precision // 512)
-    pending = [(box, dict.fromkeys(enclosure.names, 0))]
+    pending = [(box, dict.fromkeys(enclosure.names, 0), False)]
     while pending:
-        if cuts and (steps := steps - cost) < 0:
-            return None
-        effort.spend(cost)
-        part, splits = pending.pop()
-        if enclosure.sign(part) == expected:
-            cuts.append(None)
-            continue
+        part, splits, is_hopeless = pending.pop()
+        if not is_hopeless:
+            if cuts and (steps := steps - cost) < 0:
+                return None
+            effort.spend(cost)
+            if enclosure.sign(part) == expected:
+                cuts.append(None)
+                continue
         centre = {name: middle(within) for name, within in part.items()}
         if sign_at(enclosure.root, centre, enclosure.precision) != expected:
             found.append(centre)
@@ -75,5 +76,6 @@ def cover_by_boxes(
             return None
         cuts.append((name, Fraction(centre[name])))
         deeper = {**splits, name: splits[name] + 1}
-        pending += [(half, deeper) for half in reversed(halves(part, name, centre[name]))]
+        skips = not is_hopeless and enclosure.size > 500 and not all(x.is_finite() for x in enclosure.slopes.values())
+        pending += [(half, deeper, skips) for half in reversed(halves(part, name, centre[name]))]
     return cuts

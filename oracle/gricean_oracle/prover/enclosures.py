@@ -94,7 +94,7 @@ class Enclosure:
         self.root, self.precision = root, precision
         cells = list(walk(root))
         self.cells = [cell for cell in cells if not cell.constant]
-        self.names = sorted(cell.value for cell in cells if cell.kind == "variable")
+        self.names: list[str] = sorted(cell.value for cell in cells if cell.kind == "variable")
         self.size = sum(len(cell.operands) for cell in self.cells) + 10
         self.signs = {cell: sign(cell) for cell in self.cells}
         balls = Balls(precision=precision)

@@ -5,6 +5,7 @@ lemma can make it believe something false. It does not factor, isolate roots or 
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,7 +15,7 @@ from gricean_oracle.prover.boxes import Box, Effort, Rejected, cut, halves, requ
 from gricean_oracle.prover.calculus import derivative, limit, substitute
 from gricean_oracle.prover.coefficients import as_polynomial, orthant_sign
 from gricean_oracle.prover.enclosures import Enclosure
-from gricean_oracle.quotients import FormulaTooLarge
+from gricean_oracle.quotients import Budget, FormulaTooLarge
 from gricean_oracle.rules import Rules, generic_point
 from gricean_spec.errors import Undecided
 from gricean_spec.intervals import Interval
@@ -31,6 +32,17 @@ class Lemma(NamedTuple):
     data: Sequence[Any] = ()
 
 
+@dataclass(kw_only=True)
+class _Metered(Budget):
+    """Work on normal forms counts as steps too."""
+
+    effort: Effort
+
+    def charge(self, terms: int, bits: int) -> None:
+        self.effort.spend(40 + 3 * terms + bits // 200)
+        super().charge(terms, bits)
+
+
 def times(a: Signs, b: Signs) -> Signs:
     return frozenset(x * y for x in a for y in b)
 
@@ -43,7 +55,7 @@ class Facts:
     def __init__(self, rules: Rules, box: Box, effort: Effort, parent: "Facts | None" = None) -> None:
         self.rules, self.graph, self.box, self.effort = rules, rules.graph, box, effort
         self.sample = generic_point(box)
-        self.forms = [NormalForms(self.graph, self.sample, coarse) for coarse in (False, True)]
+        self.forms = [NormalForms(self.graph, self.sample, coarse, _Metered(effort=effort)) for coarse in (False, True)]
         self.known: dict[Cell, Signs] = dict(parent.known) if parent else {}
         self.links: dict[Cell, list[Cell]] = {}  # cells that have the same sign at every point
         self.defined: set[Cell] = set(parent.defined) if parent else set()

@@ -23,7 +23,7 @@ from gricean_oracle.quotients import FormulaTooLarge, Generator, Quotient
 from gricean_spec.intervals import Interval
 
 DEPTH = 7  # of rungs that call one another
-_LARGE = 600  # cells, past which a bounded box is tried before any algebra
+_MOST_EXPONENTIALS = 70
 _ATTEMPT = 30_000  # steps for branch and bound on a part of a problem
 
 
@@ -61,6 +61,10 @@ class Ladder:
             self.effort.spend(len(balls.known) - before + 1)
         return signs - {0}
 
+    def is_intricate(self, cell: Cell) -> bool:
+        """Whether it has so many exponentials that its normal form is all but sure to be past the budget."""
+        return sum(part.kind == "exp" and not part.constant for part in walk(cell)) > _MOST_EXPONENTIALS
+
     def size_at(self, cell: Cell, point: int = 1) -> Any:
         return self.balls[min(point, len(self.balls) - 1)](cell).mid()
 
@@ -90,8 +94,9 @@ class Ladder:
                 self.sign(operand, depth)
             return
         size, seen = sum(1 for _ in walk(cell)), self.sampled(cell)
-        is_large = size > _LARGE and all(is_bounded(self.facts.box[name]) for name in names_in(cell))
-        if len(seen) == 1 and self.by_boxes(cell, 300 * size if is_large and depth == DEPTH else 0):
+        if len(seen) == 1 and self.by_boxes(cell, 0):
+            return
+        if seen and self.is_intricate(cell):
             return
         bases = []
         for forms in self.facts.forms:
@@ -101,7 +106,7 @@ class Ladder:
                 if len(seen) != 1 or len(form.generators) <= 4:
                     break
         if len(seen) == 1 and depth == DEPTH and all(len(f.numerator) > 24 or len(f.generators) > 6 for _, f in bases):
-            self.finish(cell, 500 * size)
+            self.finish(cell, 1500 * min(size, 200))
             if self.is_one_sided(cell):
                 return
         is_coarse_simpler = len(bases) == 2 and len(bases[1][1].generators) + 2 < len(bases[0][1].generators)
@@ -118,7 +123,8 @@ class Ladder:
             for operand in cell.operands:
                 self.finish(operand, steps)
         elif cell in self.facts.defined and not cell.constant and not self.is_one_sided(cell):
-            if len(self.sampled(cell)) == 1 and not self.by_ends(cell, cell, steps, DEPTH):
+            has_tied_end = len(self.sampled(cell)) == 1 and self.by_ends(cell, cell, steps, DEPTH)
+            if not has_tied_end:
                 self.by_boxes(cell, steps)
 
     def by_boxes(self, cell: Cell, steps: float) -> bool:
@@ -156,8 +162,8 @@ class Ladder:
             sides.append(product)
         if not all(self.define(made, depth) for made, _ in pending):
             return
-        for made, part in reversed(pending):
-            self.factor_sign(made, part, forms, depth)
+        for made, quotient in reversed(pending):
+            self.factor_sign(made, quotient, forms, depth)
         equal = graph.divide(*sides)
         if split(equal)[1] is not cell and (not forms.coarse or self.is_one_sided(equal)):
             self.add("rewrite", cell, equal)
@@ -270,7 +276,7 @@ class Ladder:
             for _ in range(12):
                 at = to_fraction(end.value) - side * width
                 self.effort.spend(4 * enclosure.size)
-                near = Interval(*sorted((at, to_fraction(end.value))))
+                near = Interval(at, within.high) if side > 0 else Interval(within.low, at)
                 centre = {other: Interval(x, x) for other, x in self.points[0].items()}
                 if sign_within(enclosure({**centre, name: near})):
                     break

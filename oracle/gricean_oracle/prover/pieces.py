@@ -7,18 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from gricean_oracle.cells import ONE, UNDEFINED, ZERO, Cell, Graph, split, to_fraction
 from gricean_oracle.prover.boxes import Box, Effort, halves, require, without
-from gricean_oracle.prover.calculus import names_in, substitute
+from gricean_oracle.prover.calculus import build, names_in, substitute
 from gricean_oracle.prover.facts import Facts, Signs
 from gricean_oracle.rules import Condition, Rules
 from gricean_oracle.tables import Tables
 from gricean_spec import limits
 from gricean_spec.intervals import Interval
-from gricean_spec.nodes import Axes, union
+from gricean_spec.nodes import Axes, Node, union
 from gricean_spec.questions import Claim, Comparison, Formula, comparisons
 
 SATISFYING = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
@@ -69,10 +70,29 @@ def _difference(graph: Graph, left: Cell, right: Cell) -> Cell:
         return UNDEFINED
     if not (left.finite and right.finite):
         return graph.number(sum(k * (x.sign or 0) for k, x in ((1, left), (-1, right)) if not x.finite))
-    (j, a), (k, b) = split(left), split(right)
-    if a.kind == b.kind == "divide" and a.operands[1] is b.operands[1]:
-        return graph.divide(graph.combine([(j, a.operands[0]), (-k, b.operands[0])]), a.operands[1])
-    return graph.subtract(left, right)
+    return _cancelled(graph, graph.subtract(left, right), {}, 4 if _is_conditioned(left, right) else 1)
+
+
+def _is_conditioned(*sides: Cell) -> bool:
+    """Whether a side is a share of shares."""
+    rests = [split(side)[1] for side in sides]
+    return any(rest.kind == "divide" and split(rest.operands[0])[1].kind == "divide" for rest in rests)
+
+
+def _cancelled(graph: Graph, cell: Cell, done: dict[Cell, Cell], depth: int) -> Cell:
+    """a/z + b/z as (a + b)/z, and (a/z)/(b/z) as a/b: a normalising total is often the largest part of a cell."""
+    if not depth or cell.constant or cell.kind not in ("sum", "divide"):
+        return cell
+    if cell not in done:
+        operands = tuple(_cancelled(graph, operand, done, depth - 1) for operand in cell.operands)
+        parts = list(map(split, operands))
+        totals = {rest.operands[1] if rest.kind == "divide" else None for _, rest in parts}
+        if len(totals) == 1 and (total := totals.pop()):
+            above = build(graph, cell.kind, cell.value, [graph.scale(k, rest.operands[0]) for k, rest in parts])
+            done[cell] = graph.divide(above, total) if cell.kind == "sum" else above
+        else:
+            done[cell] = cell if operands == cell.operands else build(graph, cell.kind, cell.value, operands)
+    return done[cell]
 
 
 class Piece:
@@ -93,7 +113,7 @@ class Piece:
         axes = union(*(node.axes for part in parts for node in (part.left, part.right)))
         shape = [len(axis) for axis in axes]
         limits.require(int(np.prod(shape, dtype=object)), _CLAIMED_CELLS, "cells in one claim", "fix some labels.")
-        tables = {
+        tables: dict[Node, Any] = {
             node: np.broadcast_to(
                 self.tables.table(node).reshape([len(a) if a in node.axes else 1 for a in axes]), shape
             )

@@ -38,7 +38,7 @@ def at_share(within: Interval, share: Fraction) -> Fraction:
     if low is None and high is None:
         return (2 * share - 1) / (4 * share * (1 - share))
     end = low if low is not None else high or Fraction(0)
-    return end + max(1, abs(end)) * (share / (1 - share) if high is None else (share - 1) / share)
+    return end + max(Fraction(1), abs(end)) * (share / (1 - share) if high is None else (share - 1) / share)
 
 
 def middle(within: Interval) -> Fraction:
@@ -46,7 +46,7 @@ def middle(within: Interval) -> Fraction:
     low, high = within.low, within.high
     if low is not None and high is not None:
         if low > 0 and high > 16 * low:
-            return low * 2 ** (math.floor(high / low).bit_length() // 2)
+            return low * (1 << math.floor(high / low).bit_length() // 2)
         return simplest(low + (high - low) * 7 / 16, low + (high - low) * 9 / 16)
     if high is not None:
         return -middle(Interval(-high))

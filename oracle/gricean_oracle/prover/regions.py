@@ -4,7 +4,8 @@ Roots of the claim's factors cut the range. Each stretch between them is proved 
 Within the bracket of an irrational root, one monotone factor decides.
 """
 
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,15 +15,16 @@ from typing import Literal, TypeAlias
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import Cell, to_fraction, walk
 from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
-from gricean_oracle.prover.calculus import derivative, names_in
+from gricean_oracle.prover.calculus import derivative, names_in, substitute
 from gricean_oracle.prover.edges import edges
 from gricean_oracle.prover.facts import NEGATIVE, POSITIVE
 from gricean_oracle.prover.ladder import Ladder
 from gricean_oracle.prover.pieces import Piece, Statement, conjuncts, faces
 from gricean_oracle.prover.points import at_share, fraction_of, middle, sign_at, simplest
 from gricean_oracle.prover.roots import NARROW, Root, narrow, roots_of, solve
-from gricean_oracle.prover.search import EmptyRange, NothingDefined, Open, Proof, Search, settle
+from gricean_oracle.prover.search import EmptyRange, NothingDefined, Open, Proof, Search, exact_cut, settle
 from gricean_oracle.prover.witnesses import Witness
+from gricean_oracle.quotients import FormulaTooLarge
 from gricean_oracle.ranges import narrowed
 from gricean_spec import graph as nodes
 from gricean_spec.errors import BadInput, InvalidCell, Undecided
@@ -31,7 +33,7 @@ from gricean_spec.nodes import Node, Variable
 from gricean_spec.questions import Claim, Comparison, Connective, Formula, Relation
 
 Status: TypeAlias = Literal["holds", "fails", "unknown", "outside", "undefined"]
-_SPLITS = 40  # of stretches that are neither proved nor refuted whole
+_ROUNDS = 30  # of splitting the stretches that are neither proved nor refuted whole
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,17 @@ class Part:
     high: Mark
     status: Status
     defined: int = 0  # cells of the claim
+    seen: tuple[Fraction, ...] = ()  # on an unknown stretch: where the claim last failed, and last did not
 
     @property
     def is_point(self) -> bool:
         return self.low is not None and self.low == self.high
+
+
+def overall(statuses: Collection[Status]) -> Status:
+    """Of a claim that must hold on each of some pieces."""
+    order: tuple[Status, ...] = ("fails", "unknown", "holds")
+    return next((status for status in order if status in statuses), "outside")
 
 
 def restricted(claim: Claim, ranges: Mapping[str, Interval]) -> Claim:
@@ -105,7 +114,6 @@ class Chart:
     def __init__(self, claim: Claim, name: str, effort: Effort) -> None:
         self.claim, self.name, self.effort = _with_bounds_as_ranges(claim, name), name, effort
         self.variable = next(variable for variable in claim.free if variable.name == name)
-        self.splits = _SPLITS
 
     def parts(self) -> list[Part]:
         within = self.variable.within
@@ -115,6 +123,8 @@ class Chart:
         if within.low is not None and within.low == within.high:
             return first
         parts = [*first, *self._stretch(within.low, within.high), *last]
+        for done in range(_ROUNDS):
+            parts = [finer for part in parts for finer in self._refined(part, scans=done % 8 == 0)]
         most = max(part.defined for part in parts)
         if {part.status for part in parts} - {"outside"} == {"undefined"}:
             raise NothingDefined
@@ -151,9 +161,9 @@ class Chart:
                 parts += [*self._gap(low, start), self._point(start)]
                 parts += [*self._bracket(mark), self._point(end)] if isinstance(mark, Place) else []
                 low = end
-        return parts + self._gap(low, high, may_scan=bool(parts) or not extra)
+        return parts + self._gap(low, high)
 
-    def _gap(self, low: Fraction | None, high: Fraction | None, may_scan: bool = True) -> list[Part]:
+    def _gap(self, low: Fraction | None, high: Fraction | None) -> list[Part]:
         claim = restricted(self.claim, {self.name: Interval(low, high)})
         outcome, seen = self._decide(claim), list[Fraction]()
         if isinstance(outcome, Witness) and len(claim.free) > 1 and self._fails_at_an_edge(claim):
@@ -173,20 +183,45 @@ class Chart:
             outcome = again
         if not isinstance(outcome, Witness | Open):
             return [self._part(low, high, outcome)]
-        self.splits -= 1
-        if self.splits < 0 or self.effort.steps < 100_000:
-            return [Part(low, high, "unknown")]
-        if seen and may_scan:
-            return self._stretch(low, high, tuple(seen))
-        at = middle(Interval(*sorted(seen[-2:]))) if len(set(seen[-2:])) == 2 else middle(Interval(low, high))
-        return [*self._gap(low, at, False), self._point(at), *self._gap(at, high, False)]
+        return [Part(low, high, "unknown", seen=tuple(seen))]
+
+    def _refined(self, part: Part, scans: bool) -> list[Part]:
+        low, high = part.low, part.high
+        is_spent = self.effort.steps < 200_000 or time.monotonic() > self.effort.deadline
+        if part.status != "unknown" or part.is_point or is_spent or isinstance(low, Place) or isinstance(high, Place):
+            return [part]
+        if scans and part.seen and self._marks(Interval(low, high), part.seen):
+            return self._stretch(low, high, part.seen)
+        ends = sorted(set(part.seen[-2:]))
+        at = middle(Interval(ends[0], ends[1]) if len(ends) == 2 else Interval(low, high))
+        return [*self._gap(low, at), self._point(at), *self._gap(at, high)]
+
+    def _pieces(self, claim: Claim, effort: Effort) -> Iterator[Piece]:
+        """The faces of the range, split where `where` bounds another parameter."""
+        pending = [(piece, 0) for piece in faces(claim, effort)]
+        while pending:
+            piece, depth = pending.pop(0)
+            ladder, bounds = Ladder(piece.facts), list(piece.where.differences.values()) if piece.where else []
+            cut = None
+            if len(piece.box) > 1 and depth < 6 and not settle(piece, ladder, piece.where_conditions):
+                for cell in bounds:
+                    ladder.sign(cell)
+                if piece.value(piece.where) is None:
+                    cuts = (exact_cut(piece, ladder, x, keep=self.name) for x in piece.open_factors(*bounds))
+                    cut = next(filter(None, cuts), None)
+            if cut:
+                pending += [(part, depth + 1) for part in piece.split(*cut)]
+            else:
+                yield piece
 
     def _fails_at_an_edge(self, claim: Claim) -> bool:
         with suppress(Exhausted, Rejected, Undecided, InvalidCell):
-            ladder = Ladder((piece := next(faces(claim, self.effort))).facts)
-            self._factors(piece, ladder)
-            if piece.value(piece.where) and all(map(piece.meets, piece.where_conditions + piece.conditions)):
-                return self._status(ladder, piece, [s for s in piece.statements if s.defined], {}) == "fails"
+            for piece in self._pieces(claim, self.effort):
+                self._factors(piece, ladder := Ladder(piece.facts))
+                if not (piece.value(piece.where) and all(map(piece.meets, piece.where_conditions + piece.conditions))):
+                    continue
+                if self._status(ladder, piece, [s for s in piece.statements if s.defined], {}) == "fails":
+                    return True
         return False
 
     def _position(self, witness: Witness) -> Fraction:
@@ -234,7 +269,7 @@ class Chart:
         marks: list[Fraction | Place] = []
         allowed = Effort(share := self.effort.steps / 4, self.effort.deadline)
         with suppress(Exhausted, Rejected, Undecided):
-            for piece in faces(restricted(self.claim, {self.name: within}), allowed):
+            for piece in self._pieces(restricted(self.claim, {self.name: within}), allowed):
                 ladder = Ladder(piece.facts)
                 for factor in self._factors(piece, ladder):
                     for root in self._roots(ladder, factor, extra):
@@ -262,10 +297,10 @@ class Chart:
         ends: list[tuple[Mark, Mark]] = [(root.low, place), (place, place), (place, root.high)]
         found: list[list[tuple[Status, int]]] = [[("unknown", 0)] * 3]
         with suppress(Exhausted, Rejected, Undecided, InvalidCell):
-            found = [self._across(piece, root) for piece in faces(claim, self.effort)]
+            found = [self._across(piece, root) for piece in self._pieces(claim, self.effort)]
         parts, relations = [], tuple[Relation, ...](("<", "==", ">"))
         for (low, high), relation, answers in zip(ends, relations, zip(*found, strict=True), strict=True):
-            status = min((s for s, _ in answers), key=("fails", "unknown", "holds", "outside").index)
+            status = overall([s for s, _ in answers])
             part = Part(low, high, status, min((count for s, count in answers if s == "holds"), default=0))
             if status == "unknown" and root.exact:
                 bound: Formula = Comparison(self.variable, relation, _node_of(root.exact), self.name, "the root")
@@ -284,7 +319,12 @@ class Chart:
         factors = [factor for factor in factors if not ladder.is_settled(factor)]
         if piece.is_outside():
             return [("outside", 0)] * 3
-        if len(factors) != 1 or not all(map(piece.meets, piece.where_conditions + piece.conditions)):
+        if len(factors) > 1 or not all(map(piece.meets, piece.where_conditions + piece.conditions)):
+            return unknown
+        statements = [statement for statement in piece.statements if statement.defined]
+        if not factors:
+            return [(self._status(ladder, piece, statements, {}), len(statements))] * 3
+        if not self._has_root(ladder, factors[0], root):
             return unknown
         slope = derivative(piece.graph, factors[0], self.name)
         first, last = (sign_at(factors[0], {self.name: end}) for end in (root.low, root.high))
@@ -292,10 +332,23 @@ class Chart:
             first and last == -first and ladder.define(slope) and (ladder.by_boxes(slope, 0) or ladder.sign(slope))
         ):
             return unknown
-        statements = [statement for statement in piece.statements if statement.defined]
         return [
             (self._status(ladder, piece, statements, {factors[0]: s}), len(statements)) for s in (first, 0, last or 0)
         ]
+
+    def _has_root(self, ladder: Ladder, factor: Cell, root: Root) -> bool:
+        """Whether the factor is 0 at the very root, and not at another within the same bracket."""
+        graph, facts = ladder.graph, ladder.facts
+        if root.exact and facts.sign(substitute(graph, factor, {self.name: substitute(graph, root.exact, {})})) == 0:
+            return True
+        original = substitute(graph, root.factor, {})
+        if original is factor:
+            return True
+        with suppress(FormulaTooLarge):
+            if ladder.define(original):
+                a, b = (form.numerator for form in facts.forms[0].together([factor, original]))
+                return bool(a * b.leading_coefficient() == b * a.leading_coefficient())
+        return False
 
     def _status(self, ladder: Ladder, piece: Piece, statements: list[Statement], case: dict[Cell, int]) -> Status:
         values, inside = [piece.value(statement, case) for statement in statements], piece.value(piece.where, case)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any
 
 from flint import ctx, fmpq, fmpq_poly
 
@@ -36,6 +37,8 @@ class Root:
 def solve(ladder: Ladder, factor: Cell, name: str) -> tuple[Cell, Cell] | None:
     """The slope a and the root −b/a, if the factor is a · x + b in the parameter x."""
     graph, forms = ladder.graph, ladder.facts.forms[0]
+    if ladder.is_intricate(factor):
+        return None
     with suppress(FormulaTooLarge):
         form = forms(factor)
         used = [(i, g) for i, g in enumerate(form.generators) if name in names_in(g.cell)]
@@ -77,7 +80,8 @@ def _of_polynomial(ladder: Ladder, factor: Cell, name: str) -> list[Root] | None
     polynomial = fmpq_poly([by_degree.get(k, 0) for k in range(max(by_degree) + 1)])
     ladder.effort.spend(30 * polynomial.degree() ** 2)
     with ctx.workprec(256):
-        found = [root.real for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
+        isolated: list[Any] = polynomial.complex_roots()
+        found = [root.real for root, _ in isolated if root.imag.is_zero()]
         balls = [(x, x.log() / Balls(precision=256)(rate) if is_power else x) for x in found if not is_power or x > 0]
     centres = [(x, centre) for x, ball in balls if (centre := fraction_of(ball)) is not None]
     text = Formulas(forms)(form.like(form.numerator)).text
@@ -118,7 +122,7 @@ def roots_of(ladder: Ladder, factor: Cell, extra: Iterable[Fraction] = (), scan:
     """Changes of sign of a factor in one parameter. Where they are found by scanning, some may be missed."""
     (name,) = names_in(factor)
     with suppress(FormulaTooLarge):
-        if (roots := _of_polynomial(ladder, factor, name)) is not None:
+        if not ladder.is_intricate(factor) and (roots := _of_polynomial(ladder, factor, name)) is not None:
             return roots
     within: Interval = ladder.facts.box[name]
     shares = [Fraction(i, scan) for i in range(1, scan)]

@@ -52,8 +52,8 @@ class NothingDefined(BadInput):
 
 
 class _Found(Exception):
-    def __init__(self, witness: Witness) -> None:
-        self.witness = witness
+    def __init__(self, witness: Witness, piece: Piece, point: Point) -> None:
+        self.witness, self.piece, self.point = witness, piece, point
 
 
 def settle(piece: Piece, ladder: Ladder, conditions: Iterable[Condition]) -> list[Cell]:
@@ -69,10 +69,10 @@ def settle(piece: Piece, ladder: Ladder, conditions: Iterable[Condition]) -> lis
     return []
 
 
-def exact_cut(piece: Piece, ladder: Ladder, factor: Cell, depth: int = 2) -> Cut | None:
+def exact_cut(piece: Piece, ladder: Ladder, factor: Cell, depth: int = 2, keep: str | None = None) -> Cut | None:
     """Where the factor is 0, solved for one variable; or first, where that solution leaves the range."""
     obstacles = []
-    for name in reversed([name for name in piece.box if name in names_in(factor)]):
+    for name in reversed([name for name in piece.box if name in names_in(factor) and name != keep]):
         if not (solution := solve(ladder, factor, name)):
             continue
         slope, at = solution
@@ -84,7 +84,7 @@ def exact_cut(piece: Piece, ladder: Ladder, factor: Cell, depth: int = 2) -> Cut
         if not (wrong := [gap for side, gap in gaps if ladder.sign(gap) != side]):
             return name, at
         obstacles += wrong
-    cuts = (exact_cut(piece, ladder, other, depth - 1) for other in piece.open_factors(*obstacles) if depth)
+    cuts = (exact_cut(piece, ladder, other, depth - 1, keep) for other in piece.open_factors(*obstacles) if depth)
     return next(filter(None, cuts), None)
 
 
@@ -136,8 +136,8 @@ class Search:
         if factors := settle(piece, ladder, piece.conditions):
             return loose + factors
         for statement in statements:
-            if (factors := self._show(piece, ladder, statement, is_loose=bool(loose))) is not None:
-                return loose + factors
+            if (obstacles := self._show(piece, ladder, statement, is_loose=bool(loose))) is not None:
+                return loose + obstacles
         self.live.append(piece)
         return None
 
@@ -154,7 +154,7 @@ class Search:
             self._confirm(piece, ladder.points[0])
         self._try_points(piece, [statement], ladder.suspects)
         for cell in cells:
-            ladder.finish(cell, self.effort.steps / (50 if is_loose else 2))
+            ladder.finish(cell, self.effort.steps / (50 if is_loose else 1.3))
             if piece.holds(statement):
                 return None
         self._try_points(piece, [statement], ladder.suspects)
@@ -167,7 +167,7 @@ class Search:
 
     def _confirm(self, piece: Piece, point: Point) -> None:
         if witness := confirm(self.claim, values_at(piece, point), self.effort):
-            raise _Found(witness)
+            raise _Found(witness, piece, point)
 
     def _try_points(
         self, piece: Piece, statements: Sequence[Statement], points: Iterable[Point], ladder: Ladder | None = None
@@ -289,7 +289,7 @@ class Search:
             data = list(map(certificates.write, trees))
             certificates.check(self.claim, data, Effort(3 * budget, deadline))
         except _Found as found:
-            return simplify(found.witness, budget / 30, deadline) if self.simplifies else found.witness
+            return simplify(found.witness, found.piece, found.point, Effort(budget / 30 * self.simplifies, deadline))
         except (Exhausted, Undecided, RecursionError) as error:
             return Open(getattr(error, "message", str(error)))
         except Rejected as error:

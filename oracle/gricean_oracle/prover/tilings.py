@@ -1,4 +1,4 @@
-"""Where, in a rectangle of two parameters, a claim holds: tiles are quartered until interval arithmetic settles them."""
+"""Where, in a rectangle of two parameters, a claim holds. Tiles are quartered until intervals settle them."""
 
 from collections import deque
 from contextlib import suppress
@@ -12,7 +12,7 @@ from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
 from gricean_oracle.prover.enclosures import Enclosure
 from gricean_oracle.prover.ladder import Ladder
 from gricean_oracle.prover.pieces import Piece, faces
-from gricean_oracle.prover.regions import Status, restricted
+from gricean_oracle.prover.regions import Status, overall, restricted
 from gricean_oracle.prover.search import settle
 from gricean_spec.errors import InvalidCell, Undecided
 from gricean_spec.intervals import Interval
@@ -85,7 +85,7 @@ def tile(claim: Claim, names: tuple[str, ...], whole: Tile, effort: Effort) -> d
             with suppress(Rejected, Undecided):
                 readings = _read(restricted(claim, ranges), effort) if readings is None else readings
                 statuses = statuses if readings is None else [reading.status(ranges, known) for reading in readings]
-            status = min(statuses, key=("fails", "unknown", "holds", "outside").index, default="outside")
+            status = overall(statuses)
             if status == "holds" and len({sum(s.defined for s in r.piece.statements) for r in readings or ()}) > 1:
                 status = "unknown"  # Some cell is undefined at a closed end of another parameter.
             pending.popleft()

@@ -1,6 +1,6 @@
 """Counterexamples. Each is confirmed by reading the equations afresh at its point, and is then made simple."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,7 +8,7 @@ from functools import partial
 
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import Cell, Graph, to_fraction
-from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
+from gricean_oracle.prover.boxes import Effort, Exhausted, Point, Rejected
 from gricean_oracle.prover.calculus import substitute
 from gricean_oracle.prover.pieces import Piece, Statement
 from gricean_oracle.prover.points import fraction_of, simplest_near
@@ -54,27 +54,33 @@ def confirm(claim: Claim, values: Mapping[str, Cell], effort: Effort, undefined:
     return None
 
 
-def simplify(witness: Witness, steps: float, deadline: float) -> Witness:
-    """Make each coordinate in turn as simple as it can be, while the claim still fails."""
-    claim, effort = witness.piece.claim, Effort(steps, deadline)
-    if witness.root or not witness.statement.defined:
-        return witness
-    graph, tried = Graph(), dict[tuple[str, Fraction], Witness | None]()
+def _simplified(
+    witness: Witness, point: dict[str, Cell], values_of: Callable[[dict[str, Cell]], Mapping[str, Cell]], effort: Effort
+) -> Witness:
+    """Make each coordinate of `point` in turn as simple as it can be, while the claim still fails."""
+    graph, tried = Graph(), dict[Fraction, Witness | None]()
 
     def fails(name: str, number: Fraction) -> bool:
-        if (name, number) not in tried:
-            tried[name, number] = None
-            with suppress(InvalidCell):
-                tried[name, number] = confirm(claim, {**witness.piece.values, name: graph.number(number)}, effort)
-        return tried[name, number] is not None
+        if number not in tried:
+            tried[number] = None
+            with suppress(InvalidCell, Rejected):
+                tried[number] = confirm(witness.piece.claim, values_of({**point, name: graph.number(number)}), effort)
+        return tried[number] is not None
 
     with suppress(Exhausted):
-        for name in [*witness.piece.values, *list(witness.piece.values)[:-1]]:
-            value = witness.piece.values[name]
-            is_rational = value.kind == "number"
-            number = to_fraction(value.value) if is_rational else fraction_of(Balls(precision=256)(value))
-            tried = {(name, number): witness} if is_rational and number is not None else {}
+        for name in [*point, *list(point)[:-1]]:
+            is_rational = point[name].kind == "number"
+            number = to_fraction(point[name].value) if is_rational else fraction_of(Balls(precision=256)(point[name]))
             if number is not None:
-                found = simplest_near(number, partial(fails, name), 400 if is_rational else 8)
-                witness = witness if found is None else tried[name, found] or witness
+                tried = {number: witness} if is_rational else {}
+                if (found := simplest_near(number, partial(fails, name), 400 if is_rational else 8)) is not None:
+                    witness, point[name] = tried[found] or witness, graph.number(found)
     return witness
+
+
+def simplify(witness: Witness, piece: Piece, point: Point, effort: Effort) -> Witness:
+    """`witness` is at `point` of `piece`. A piece's own variables move together along a bound that relates them."""
+    if len(point) > 1 and any(value.kind not in ("variable", "number") for value in piece.values.values()):
+        start = {name: piece.graph.number(x) for name, x in point.items()}
+        witness = _simplified(witness, start, partial(values_at, piece), effort)
+    return _simplified(witness, dict(witness.piece.values), dict, effort)
