@@ -33,7 +33,7 @@ def cell_latex(cell: Cell) -> str:
     if number := _NUMBER.fullmatch(cell):
         power = rf" \times 10^{{{number[2]}{number[3]}}}" if number[3] else ""
         return "$" + number[1].replace("inf", r"\infty") + power + "$"
-    return latex_text(cell).replace("±", r"$\pm$")
+    return latex_text(cell).replace("≈", r"$\approx$").replace("∞", r"$\infty$")
 
 
 def _html(cell: Cell) -> str:

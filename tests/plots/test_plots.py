@@ -110,3 +110,4 @@ def test_a_map_shades_only_where_the_claim_holds():
 def test_a_verdict_is_shown_with_its_counterexample():
     verdict = gricean.prove("qing-franke", CHEAP, free=["cost"])
     assert "refuted" in verdict._repr_html_() and "fails at & cost=" in gricean.latex(verdict)
+    assert gricean.latex(verdict).isascii()  # pdfLaTeX has no ≈
