@@ -8,10 +8,11 @@ import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "fitting"))
+
+from cases import CASES, case
 
 import gricean
-from fitting.cases import CASES, case
 
 COMMON = ["--where", "0 < alpha < 11 and -0.4 < cost < 0.4", "--set", "truthful=true"]
 COMMON += ["--sweep", "speaker_goal=belief,action", "--sweep", "speaker_belief=uniform,salience"]
