@@ -17,7 +17,7 @@ import gricean
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ("divergence_speaker", "word_by_word", "comparison_class", "deep_recursion")
-TIME_LIMIT = 120
+TIME_LIMIT = 20
 
 
 def commands(name: str, vectors: Path) -> dict[str, list[str]]:

@@ -79,6 +79,7 @@ FINDINGS = [
             for k, word in [(1, "one"), (2, "two"), (3, "three")]
         ),
         free=["alpha"],
+        where="base_rate <= 0.62",
         settings=NUMERALS,
         says='With full access, a numeral that means "at least" is understood as "exactly".',
     ),

@@ -54,8 +54,14 @@ FINDINGS = [
     Finding(
         "round_numbers_are_looser",
         HALO,
-        where="sharp_cost >= 0.274",
+        where="alpha >= 1 and sharp_cost >= 0.3",
         says="A round number is taken for its sharp neighbour more readily than the other way round.",
+    ),
+    Finding(
+        "halo_needs_a_cost",
+        f"(sharp_cost >= 0.2734 implies {HALO}) and ({HALO} implies sharp_cost > 0.2733)",
+        free=["sharp_cost"],
+        says="At the published alpha, the halo appears just when a sharp number costs more than 0.2733.",
     ),
     Finding(
         "round_numbers_are_looser_at_no_cost",

@@ -69,8 +69,14 @@ FINDINGS = [
     Finding(
         "disjunction_signals_the_lexicon",
         LEXICON,
-        where="cost_or >= 0.139",
+        where="alpha >= 3.65",
         says='"Anne or both" points to the lexicon in which it is not redundant.',
+    ),
+    Finding(
+        "costly_disjunction_signals_the_lexicon",
+        LEXICON,
+        where="cost_or >= 0.139",
+        says='At the published alpha, that lasts while "or" costs at least 0.139.',
     ),
     Finding(
         "disjunction_signals_the_lexicon_at_alpha_3",

@@ -45,7 +45,7 @@ FINDINGS = [
     Finding(
         "features_carry_over",
         " and ".join(f"L1({f}=1 | utterance=whale) > prior({f}=1)" for f in FEATURES),
-        each={"alpha": [1, 3, 4.5]},
+        free=["alpha"],
         says='"Whale" makes each of the three features likelier than it was.',
     ),
     Finding(

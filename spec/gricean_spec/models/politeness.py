@@ -70,7 +70,7 @@ FINDINGS = [
     Finding(
         "kind_speaker_is_less_blunt",
         LESS_BLUNT,
-        where="1 <= alpha2 <= 10",
+        free=["alpha2"],
         says='A kind speaker calls the worst performance "terrible" less often than an informative one.',
     ),
 ]
