@@ -1,6 +1,7 @@
 """Proofs written by hand. Each false claim comes with the most convincing proof that could be offered for it."""
 
 import json
+import math
 from dataclasses import replace
 from fractions import Fraction as F
 from itertools import product
@@ -9,6 +10,7 @@ import pytest
 
 from edges.expressions import cell_of
 from gricean_oracle.balls import Balls
+from gricean_oracle.cells import walk
 from gricean_oracle.prover import certificates, pieces
 from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
 from gricean_oracle.prover.certificates import Tree
@@ -302,3 +304,22 @@ def test_cases_and_splits_are_paid_for():
         before = effort.steps
         work()
         assert before - 10_000 < effort.steps < before
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "divisors"),
+    [
+        ("2*x/(x + y)", "3*y/(x + y)", 1),
+        ("x/(x + y)", "y/(x + 2*y)", 2),
+        ("x/(x + y)", "1/2", 1),
+        ("(2*x/(x + y)) / (3*x/(x + y) + 5*y/(x + y))", "1/2", 1),
+        ("1/3", "-(7*y/(x + y)) / (x/(x + y) - 5*y/(x + y))", 1),
+        ("(x/(x + y)) / (y/(x + 2*y))", "exp(x/y)", 4),
+    ],
+)
+def test_a_difference_keeps_its_value_when_a_shared_total_cancels(left, right, divisors):
+    (piece,) = pieces.faces(claim_of(f"{left} > {right} | (0, inf)"), Effort(1e9))
+    (difference,) = piece.statements[0].differences.values()
+    expected = eval(f"{left} - ({right})", {"x": 0.75, "y": 0.25, "exp": math.exp})
+    assert float(Balls({"x": F(3, 4), "y": F(1, 4)})(difference)) == pytest.approx(expected)
+    assert sum(cell.kind == "divide" for cell in walk(difference)) == divisors

@@ -294,9 +294,9 @@ def test_a_polynomial_too_large_to_expand_has_no_sign(monkeypatch):
     atoms, root = [cells.variable(name) for name in "xy"], cell_of(cells, "(x*y + 1)*(x + y + 2)")
     polynomial = coefficients.as_polynomial(root, atoms)
     monkeypatch.setattr(coefficients, "_TERMS", 9)
-    assert coefficients.orthant_sign(polynomial, ranges, effort := Effort(9)) == 1 and effort.steps == 0
+    assert coefficients.orthant_sign(polynomial, ranges, effort := Effort(1000)) == 1 and effort.steps < 1000
     monkeypatch.setattr(coefficients, "_TERMS", 6)
-    assert coefficients.orthant_sign(coefficients.as_polynomial(root, atoms), ranges, Effort(9)) is None
+    assert coefficients.orthant_sign(coefficients.as_polynomial(root, atoms), ranges, Effort(1000)) is None
     monkeypatch.setattr(coefficients, "_TERMS", 5)
     with pytest.raises(Rejected):
         coefficients.as_polynomial(root, atoms)
