@@ -18,6 +18,7 @@ _METHODS = {
     "logs": "compares two terms by their logarithms",
     "coefficients": "expands polynomials so that all their terms have one sign",
     "monotone": "follows a quantity from one end of the range, by the sign of its derivative",
+    "growth": "divides out the exponential growth that the terms share",
     "boxes": "bounds values by interval arithmetic",
 }
 

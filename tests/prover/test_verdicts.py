@@ -92,6 +92,13 @@ def test_a_counterexample_names_its_cell():
     assert (verdict.counterexample, verdict.cell) == ({"alpha": "4"}, {"utterance": "blue"})  # 2^α > 9
 
 
+def test_sides_that_both_vanish_at_infinity_are_told_apart():
+    game = gricean.load("reference-game", depth=2, costs={"green": 0.5, "blue": 0.5})
+    smaller, larger = (f"L2(state=green_circle | utterance={word})" for word in ("circle", "green"))
+    assert isinstance(prove(game, f"{smaller} < {larger}", ["alpha"]), Proved)
+    assert isinstance(prove(game, f"{smaller} * 1e-9 > {larger} * exp(-alpha)", where="alpha > 30"), Refuted)
+
+
 def test_related_ranges():
     claim = "L1(state=green_square | utterance=green) > L1(state=green_circle | utterance=green)"
     # 71 + 41/e > 30 · 2^α up to α = 1.5207…

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
@@ -32,10 +33,23 @@ class Effort:
 
     steps: float
     deadline: float = math.inf  # on time.monotonic
+    floor: float = 0
+
+    @contextmanager
+    def at_most(self, share: float) -> Iterator[None]:
+        """Give up on the block, and go on, once it has spent this share of the steps that are left."""
+        outer, self.floor = self.floor, self.steps - share * (self.steps - self.floor)
+        try:
+            yield
+        except Exhausted:
+            if self.steps < outer or time.monotonic() >= self.deadline:
+                raise
+        finally:
+            self.floor = outer
 
     def spend(self, steps: float) -> None:
         self.steps -= steps
-        if self.steps < 0:
+        if self.steps < self.floor:
             raise Exhausted("the budget of steps ran out")
         if time.monotonic() >= self.deadline:
             raise Exhausted("the time limit was reached")

@@ -42,7 +42,7 @@ def orthant_sign(polynomial: fmpq_mpoly, ranges: Sequence[Interval], effort: Eff
         size = min(len(polynomial) * (degree + 1), prod(int(d) + 1 for d in polynomial.degrees()))
         if size > _TERMS:
             return None
-        effort.spend(size * (1 + degree // 8))
+        effort.spend(size * (3 + degree // 2))
 
         def put(into: fmpq_mpoly, value: fmpq_mpoly, i: int = i) -> fmpq_mpoly:
             return into.compose(*variables[:i], value, *variables[i + 1 :])

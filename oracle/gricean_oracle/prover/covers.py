@@ -11,7 +11,7 @@ from gricean_oracle.prover.boxes import Box, Effort, Point, cut, halves, is_boun
 from gricean_oracle.prover.coefficients import orthant_sign
 from gricean_oracle.prover.enclosures import Enclosure
 from gricean_oracle.prover.facts import Cuts
-from gricean_oracle.prover.points import middle, sign_at
+from gricean_oracle.prover.points import middle, sign_at, spread
 from gricean_spec.intervals import Interval
 
 _FARTHEST = 10**40
@@ -19,7 +19,13 @@ _FARTHEST = 10**40
 
 def cover_by_coefficients(polynomial: fmpq_mpoly, ranges: Sequence[Interval], effort: Effort, most: int) -> Cuts | None:
     cuts: list[Sequence[Any] | None] = []
-    pending, signs = [(polynomial, list(ranges), 0)], set()
+    pending = [(polynomial, list(ranges), 0)]
+    # Related terms are treated as independent, and the polynomial often changes sign where they could never be.
+    points = spread({str(i): within for i, within in enumerate(ranges)}, 24) if len(polynomial) > 8 else []
+    effort.spend(len(points) * len(polynomial))
+    signs = {sign_of(polynomial(*map(to_fmpq, point.values()))) for point in points}
+    if {1, -1} <= signs:
+        return None
     while pending and len(cuts) < most:
         polynomial, ranges, depth = pending.pop()
         if (sign := orthant_sign(polynomial, ranges, effort)) is not None:

@@ -15,6 +15,7 @@ from gricean_oracle.prover.boxes import Box, Effort, Rejected, cut, halves, requ
 from gricean_oracle.prover.calculus import derivative, limit, substitute
 from gricean_oracle.prover.coefficients import as_polynomial, orthant_sign
 from gricean_oracle.prover.enclosures import Enclosure
+from gricean_oracle.prover.growth import without_growth
 from gricean_oracle.quotients import Budget, FormulaTooLarge
 from gricean_oracle.rules import Rules, generic_point
 from gricean_spec.errors import Undecided
@@ -185,6 +186,12 @@ def _exp(facts: Facts, cell: Cell) -> Cell:
     return facts.graph.subtract(facts.graph.exp(cell), ONE)
 
 
+def _growth(facts: Facts, cell: Cell, name: str, far: Fraction) -> Cell:
+    """The cell, divided by an exponential of one parameter."""
+    facts.effort.spend(sum(40 * len(part.operands) for part in walk(cell)))
+    return without_growth(facts.graph, cell, name, {**facts.sample, name: far}, lambda x: facts.sign(x) == 0)
+
+
 def _coefficients(facts: Facts, cell: Cell, atoms: Sequence[Sequence[Any]], cuts: Cuts) -> Signs:
     """A polynomial in atoms, each strictly between two bounds, has the sign of its coefficients in each part."""
     graph, ranges = facts.graph, []
@@ -254,6 +261,7 @@ _RULES: dict[str, Any] = {
     "rewrite": _rewrite,
     "logs": _logs,
     "exp": _exp,
+    "growth": _growth,
     "coefficients": _coefficients,
     "boxes": _boxes,
     "monotone": _monotone,

@@ -111,7 +111,7 @@ class Ladder:
                 return
         is_coarse_simpler = len(bases) == 2 and len(bases[1][1].generators) + 2 < len(bases[0][1].generators)
         for forms in self.facts.forms[:: -1 if is_coarse_simpler else 1]:
-            with suppress(FormulaTooLarge):
+            with suppress(FormulaTooLarge), self.effort.at_most(1 / 3 if depth == DEPTH else 1):
                 self._by_factors(cell, forms, depth)
             if self.is_one_sided(cell) or len(seen) > 1:
                 return
@@ -123,9 +123,21 @@ class Ladder:
             for operand in cell.operands:
                 self.finish(operand, steps)
         elif cell in self.facts.defined and not cell.constant and not self.is_one_sided(cell):
-            has_tied_end = len(self.sampled(cell)) == 1 and self.by_ends(cell, cell, steps, DEPTH)
-            if not has_tied_end:
-                self.by_boxes(cell, steps)
+            ends = [(name, side) for name in names_in(cell) for side in (1, -1)]
+            tails = [(name, side) for name, side in ends if not self.facts.end(name, side).finite]
+            if len(self.sampled(cell)) != 1 or (tails and self._by_tail(cell, *tails[0], steps / 2)):
+                return
+            if not self.by_ends(cell, cell, steps / (2 if tails else 1), DEPTH):
+                self.by_boxes(cell, steps / (2 if tails else 1))
+
+    def _by_tail(self, cell: Cell, name: str, side: int, steps: float) -> bool:
+        """Towards infinity, take out the exponential growth that the terms share, and bound the rest."""
+        start = self.facts.end(name, -side)
+        if not start.finite or side * start.value < 1:
+            return self._in_parts(cell, name, Fraction(side), lambda _, part, subject: part.finish(subject, steps))
+        if self.add("growth", cell, name, 10**6 * to_fraction(start.value)):
+            self.by_boxes(split(self.facts.links[cell][-1])[1], steps)
+        return self.is_settled(cell)
 
     def by_boxes(self, cell: Cell, steps: float) -> bool:
         if len(seen := self.sampled(cell)) != 1:
@@ -186,7 +198,7 @@ class Ladder:
             rungs += [lambda: self._by_slope(cell, depth - 3)] if depth > 2 else []
             rungs += [lambda: self._by_scaled_boxes(cell, form, forms, depth)] if depth > 3 else []
         for rung in rungs:
-            with suppress(FormulaTooLarge):
+            with suppress(FormulaTooLarge), self.effort.at_most(1 / 6 if depth == DEPTH else 1 / 2):
                 rung()
             if self.is_one_sided(cell):
                 return
@@ -292,28 +304,36 @@ class Ladder:
     def _split(
         self, cell: Cell, name: str, at: Fraction, side: int, chain: Sequence[Cell], steps: float, depth: int
     ) -> None:
-        proofs, signs = [], set[int]()
-        for place, (facts, subject) in zip((-1, 0, 1), self.facts.parts(cell, name, at), strict=True):
-            part = Ladder(facts)
-            if place == side:
-                if not (part.define(chain[-1]) and part.by_boxes(chain[-1], steps)):
-                    return
+        def show(place: int, part: Ladder, subject: Cell) -> None:
+            if place != side:
+                if not part.by_ends(subject, subject, steps, depth):
+                    part.by_boxes(subject, steps)
+            elif part.define(chain[-1]) and part.by_boxes(chain[-1], steps):
                 for link in reversed(chain[:-1]):
                     part._vanishes(link, name, side)
                     part.add("monotone", link, name, side)
-                part.lemmas += [lemma for lemma in self.lemmas if lemma.cell is cell and lemma.rule == "rewrite"]
-                if part.lemmas and part.lemmas[-1].rule == "rewrite":
-                    facts.apply(part.lemmas[-1])
-            elif part.define(subject) and not part.is_settled(subject):
-                if not part.by_ends(subject, subject, steps, depth):
-                    part.by_boxes(subject, steps)
-                self.suspects += [{name: at, **point} for point in part.suspects]
+                for lemma in self.lemmas:
+                    if lemma.cell is cell and lemma.rule == "rewrite":
+                        part.add("rewrite", cell, *lemma.data)
+
+        self._in_parts(cell, name, at, show)
+
+    def _in_parts(self, cell: Cell, name: str, at: Fraction, show: Callable[[int, "Ladder", Cell], None]) -> bool:
+        proofs, signs = [], set[int]()
+        for place, (facts, subject) in zip((-1, 0, 1), self.facts.parts(cell, name, at), strict=True):
+            part = Ladder(facts)
+            if not part.define(subject):
+                return False
             if not part.is_settled(subject):
-                return
+                show(place, part, subject)
+            self.suspects += [{name: at, **point} for point in part.suspects]
+            if not part.is_settled(subject):
+                return False
             signs |= facts.signs(subject)
             proofs.append(part.lemmas)
         self.lemmas.append(Lemma("split", cell, (name, at, *proofs)))
         self.facts.learn(cell, frozenset(signs))
+        return True
 
     def simplified(self, cell: Cell) -> Cell:
         forms = self.facts.forms[0]
