@@ -14,6 +14,7 @@ _EXPORTS = {
     "gricean.api": "compile evaluate exact",
     "gricean.proving": "Proved Refuted Region Unknown decide_findings prove region verify",
     "gricean.checking": "Mismatch WebPPL check vectors",
+    "gricean.testing": "conformance_tests finding_tests",
     "gricean.fitting": "Comparison Fit compare dataset fit log_likelihood",
     "gricean.plots": "plot",
     "gricean.display": "latex",
