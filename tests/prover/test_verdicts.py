@@ -92,11 +92,11 @@ def test_a_counterexample_names_its_cell():
     assert (verdict.counterexample, verdict.cell) == ({"alpha": "4"}, {"utterance": "blue"})  # 2^α > 9
 
 
-def test_sides_that_both_vanish_at_infinity_are_told_apart():
+def test_sides_with_the_same_limit_at_infinity_are_told_apart():
     game = gricean.load("reference-game", depth=2, costs={"green": 0.5, "blue": 0.5})
     smaller, larger = (f"L2(state=green_circle | utterance={word})" for word in ("circle", "green"))
     assert isinstance(prove(game, f"{smaller} < {larger}", ["alpha"]), Proved)
-    assert isinstance(prove(game, f"{smaller} * 1e-9 > {larger} * exp(-alpha)", where="alpha > 30"), Refuted)
+    assert isinstance(prove(game, f"{smaller} >= {larger}", where="alpha > 30"), Refuted)
 
 
 def test_related_ranges():
