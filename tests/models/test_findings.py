@@ -93,8 +93,10 @@ def test_finding_comes_out_as_stated(model, finding, signs):
     if model.name == "comparison_class" and signs is exact_signs and not THOROUGH:
         pytest.skip("200,000 exact cells take seconds; set HYPOTHESIS_PROFILE=thorough")
     each = [dict(zip(finding.each, values, strict=True)) for values in product(*finding.each.values())]
-    count = 100 if signs is float_signs else 3 if finding.holds and not THOROUGH else 20
-    for settings in each if THOROUGH else each[:3] if signs is float_signs else each[1:2] or each:
+    count = 100 if signs is float_signs else 2 if finding.holds and not THOROUGH else 20
+    if not THOROUGH:
+        each = each[:3] if signs is float_signs else each[2:3] if "n" in finding.each else each[:1]
+    for settings in each:
         found = verdicts(model, finding, signs, count, settings)
         assert not np.isnan(found).any()
         assert (TRUE in found and FALSE not in found) if finding.holds else FALSE in found
