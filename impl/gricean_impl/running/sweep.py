@@ -22,7 +22,7 @@ CHUNK_NUMBERS = 600_000  # in the buffers of one chunk
 LEAST_WIDTH, MOST_WIDTH = 64, 32_000
 UNROLLED_WORK, UNROLLED_POINTS = 250, 1_000  # a call for each slot pays with long rows, or few slots to a step
 MEMORY_NUMBERS = 16_000_000  # in the buffers of all threads together
-THREAD_WORK = 400_000  # operations that are worth starting a thread for
+THREAD_WORK = 1_000_000  # operations that are worth starting a thread for
 BLAS_THREAD_WORK = 250_000  # multiplications in one product, below which BLAS starts no threads
 SET_ASIDE = 50_000  # failed points that may wait for the slower paths
 
