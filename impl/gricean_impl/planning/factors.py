@@ -218,8 +218,7 @@ def quotient(context: Context, powers: Iterable[tuple[Factor, int]], where: Mask
     while len(groups) > 1:
         first, *others = sorted(groups, key=lambda axes: (size(axes), axes))
         second = min(others, key=lambda axes: (not set(first) <= set(axes), size({*first, *axes})))
-        item, axes = join(groups.pop(first), groups.pop(second)), tuple(sorted({*first, *second}))
-        groups[axes] = join(groups[axes], item) if axes in groups else item
+        groups[tuple(sorted({*first, *second}))] = join(groups.pop(first), groups.pop(second))
     return next(iter(groups.values()), None) or (number(context, 1), 1)
 
 
