@@ -57,8 +57,10 @@ def decide(
         about |= {"account": accounts.account(outcome), "certificate": certificates.seal(model, claim, outcome.data)}
         return Proved(**about, seconds=time.perf_counter() - start)
     if isinstance(outcome, Open):
+        outcome.settled.sort(key=lambda piece: -len(piece.box))
         settled, unsettled = (tuple(map(accounts.piece_text, x)) for x in (outcome.settled, outcome.unsettled))
-        if not settled and (core := proved_core(claim, Effort(steps / 3, effort.deadline))):
+        has_volume = any(len(piece.box) == len(claim.free) for piece in outcome.settled)
+        if not has_volume and (core := proved_core(claim, Effort(steps / 3, effort.deadline))):
             settled, unsettled = (accounts.range_of(restricted(claim, core)),), ("the rest of the range",)
         about |= {"reason": outcome.reason, "settled": settled, "unsettled": unsettled or (about["range"],)}
         return Unknown(**about, seconds=time.perf_counter() - start)

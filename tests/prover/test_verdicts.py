@@ -51,6 +51,7 @@ def test_true_claims_are_proved(small, claim, free, where):
         ("prior(a=0) > 0", ["p"], None, {"p": "1"}),
         ("some(a=2) == p", ["p"], None, {"p": "0"}),  # undefined there
         ("(k - 3) / (k - 3) == 1", ["k"], None, {"k": "3"}),
+        ("(1 + 1/k)**k < exp(1) - 1e-20", ["k"], None, {"k": "135914091422952261768"}),  # e/2k is what is missing
         ("k > 0 and 1 > 2", [], None, {}),
     ],
 )

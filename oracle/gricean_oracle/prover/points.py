@@ -65,6 +65,13 @@ def spread(box: Box, count: int) -> list[Point]:
     return [dict(zip(box, point, strict=True)) for point in dict.fromkeys(chosen)][:count]
 
 
+def extremes(box: Box) -> list[Point]:
+    """Points at which one parameter is very near an end of its range, and the others are simple."""
+    centre = {name: simplest(within.low, within.high) for name, within in box.items()}
+    shares = [share for k in (24, 64) for share in (Fraction(1, 10**k), 1 - Fraction(1, 10**k))]
+    return [{**centre, name: at_share(within, share)} for share in shares for name, within in box.items()]
+
+
 def sign_at(cell: Cell, point: Point, most_precision: int = 2048) -> int | None:
     precision = 128
     while not (sign := ball_sign(Balls(point, precision)(cell))) and precision < most_precision:

@@ -13,7 +13,7 @@ from gricean_oracle.prover.calculus import derivative, names_in, substitute
 from gricean_oracle.prover.certificates import Tree
 from gricean_oracle.prover.ladder import Ladder
 from gricean_oracle.prover.pieces import Piece, Statement, faces, truth
-from gricean_oracle.prover.points import middle, sign_at, spread
+from gricean_oracle.prover.points import extremes, middle, sign_at, spread
 from gricean_oracle.prover.roots import NARROW, Root, narrow, roots_of, solve
 from gricean_oracle.prover.witnesses import Witness, confirm, point_piece, simplify, values_at
 from gricean_oracle.rules import Condition
@@ -110,9 +110,16 @@ class Search:
         if not parts:
             self.open.unsettled.append(piece)
             return tree
-        below, above, on = (self.explore(parts[i], depth + 1) for i in (0, 2, 1))
+        below, above, on = self._explore_each([parts[0], parts[2], parts[1]], depth + 1)
         tree.parts = [below, on, above]
         return tree
+
+    def _explore_each(self, pieces: Sequence[Piece], depth: int) -> Iterator[Tree]:
+        """A hard piece leaves some steps for the others, where a counterexample may be easy to find."""
+        for piece in pieces:
+            with self.effort.at_most(1 if piece is pieces[-1] else 0.9):
+                tree = self.explore(piece, depth)
+            yield tree
 
     def _attempt(self, piece: Piece, ladder: Ladder) -> list[Cell] | None:
         """None if the piece is settled, and otherwise the factors that stand in the way."""
@@ -133,6 +140,8 @@ class Search:
                 return loose
             raise
         self._try_points(piece, statements, ladder.points if len(statements) < 2000 else ladder.points[:3], ladder)
+        if piece.size < 2000:
+            self._try_points(piece, statements, extremes(piece.box), ties=0)
         if factors := settle(piece, ladder, piece.conditions):
             return loose + factors
         for statement in statements:
@@ -170,10 +179,14 @@ class Search:
             raise _Found(witness, piece, point)
 
     def _try_points(
-        self, piece: Piece, statements: Sequence[Statement], points: Iterable[Point], ladder: Ladder | None = None
+        self,
+        piece: Piece,
+        statements: Sequence[Statement],
+        points: Iterable[Point],
+        ladder: Ladder | None = None,
+        ties: int = 3,
     ) -> None:
         """Balls point out where the claim seems to fail. A ball around 0 may be a tie, and a few are looked into."""
-        ties = 3
         for i, point in enumerate(points):
             balls = ladder.balls[i] if ladder else Balls(point, 512)
             before = len(balls.known)
@@ -277,7 +290,7 @@ class Search:
     def run(self) -> Proof | Witness | Open:
         budget, deadline = self.effort.steps, self.effort.deadline
         try:
-            trees = [self.explore(piece) for piece in list(faces(self.claim, self.effort))]
+            trees = list(self._explore_each(list(faces(self.claim, self.effort)), 0))
             self.effort.steps = max(self.effort.steps, budget / 10)
             if witness := self.tie or self._undefined_somewhere():
                 return witness
