@@ -35,7 +35,7 @@ AREAS = {
     "oracle": Area("oracle/gricean_oracle", "*", "tests/edges/oracle tests/oracle"),
     "checker": Area(
         "oracle/gricean_oracle/prover",
-        "boxes calculus enclosures coefficients facts pieces certificates",
+        "boxes calculus enclosures coefficients growth facts pieces certificates",
         "tests/edges/checker tests/prover",
     ),
     "rewrites": Area("impl/gricean_impl", "planning/*", "tests/edges/rewrites tests/impl"),

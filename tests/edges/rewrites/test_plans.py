@@ -690,3 +690,19 @@ def test_a_drifting_scale_is_taken_out_before_a_power():
     # With its scale out, a table of equal huge numbers is not raised to the power at all.
     text = "normalize(table([1e200, 2e200], k) ** a, k)"
     assert max(step.constant.doubles().max() for step in program_of(text).steps if step.constant) < 2
+
+
+@pytest.mark.parametrize(
+    ("factor", "point"),
+    [
+        ("exp(c) - 0.5", {"c": -2}),
+        ("W - p", {"p": 0.75}),
+        ("log(a) - n", {"a": 0.01}),
+        ("log(a) + b", {"a": 0.01}),
+        ("g + g * g", {"g": 0}),
+        ("a + c", {"c": -2}),
+    ],
+)
+def test_bounds_do_not_vouch_for_the_sign_of_an_infinity_that_they_cannot_know(monkeypatch, factor, point):
+    monkeypatch.setattr(factors, "SMALL", 3)
+    assert planned(f"({factor}) * log(k)", **point) is None
