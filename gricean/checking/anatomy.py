@@ -1,17 +1,24 @@
 """Finds the speakers and listeners in any model's equations, so that a mistake can be made in them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import mul
 
-from gricean_spec import graph
-from gricean_spec.nodes import Axes, Cellwise, Node, Normalize, Sum, Variable, walk
+from gricean_spec import Instance, exp, graph
+from gricean_spec.nodes import Axes, Cellwise, Dimension, Node, Normalize, Sum, Variable, walk
 from gricean_spec.tables import Form, Table
-
-Rewrite = Callable[[Node], Node]
 
 
 def parts(node: Node | None, operation: str) -> tuple[Node, ...]:
     return node.operands if isinstance(node, Cellwise) and node.operation == operation else ()
+
+
+def factorings(node: Node | None) -> Iterator[tuple[Node, Node]]:
+    """The two factors of a product, both ways round."""
+    if factors := parts(node, "multiply"):
+        yield factors[0], factors[1]
+        yield factors[1], factors[0]
 
 
 def lift(node: Node) -> Table:
@@ -68,7 +75,7 @@ class Speaker:
     def score(self, gain: Table | None = None, cost_sign: int = 1) -> Table:
         utility = lift(self.gain) if gain is None else gain
         if self.cost and cost_sign:
-            utility = utility - (lift(self.cost) if cost_sign > 0 else -lift(self.cost))
+            utility = utility - cost_sign * lift(self.cost)
         return lift(self.alpha) * utility if self.alpha else utility
 
     def choosing(self, odds: Table) -> Normalize:
@@ -76,13 +83,45 @@ class Speaker:
         weights = lift(self.weight) * odds if self.weight else odds
         return graph.normalize(weights.node, self.node.over, self.node.empty)
 
-    def expectation(self) -> tuple[Table, Table, Axes] | None:
-        """The belief, the listener and the axes of a gain that is Σ belief · log L."""
-        factors = parts(self.gain.operands[0], "multiply") if isinstance(self.gain, Sum) else ()
-        for belief, score in (factors, factors[::-1]) if factors else ():
-            if (listener := parts(score, "log")) and isinstance(self.gain, Sum):
-                return lift(belief), lift(listener[0]), self.gain.over
+    def scoring(self, gain: Table) -> Normalize:
+        return self.choosing(exp(self.score(gain)))
+
+
+@dataclass(frozen=True)
+class Uncertain:
+    """A speaker with a belief over states, whose gain is Σ belief · log listener."""
+
+    speaker: Speaker
+    belief: Table
+    listener: Table
+    states: Axes
+
+    @classmethod
+    def of(cls, node: Node) -> "Uncertain | None":
+        if (speaker := Speaker.of(node)) and isinstance(gain := speaker.gain, Sum):
+            for belief, score in factorings(gain.operands[0]):
+                if listener := parts(score, "log"):
+                    return cls(speaker, lift(belief), lift(listener[0]), gain.over)
         return None
+
+    @classmethod
+    def behind(cls, node: Node) -> "Uncertain | None":
+        """For weights Σ belief · L ** alpha, also written (Σ belief · true) · Z ** -alpha: the speaker they stand for."""
+        if not isinstance(node, Normalize):
+            return None
+        found = None
+        for total, scale in [(node.operands[0], None), *factorings(node.operands[0])]:
+            for belief, weight in factorings(total.operands[0]) if isinstance(total, Sum) else ():
+                if not isinstance(belief, Normalize) or not (power := parts(scale or weight, "power")):
+                    continue
+                alpha = next(iter(parts(power[1], "negate")), None) if scale else power[1]
+                if isinstance(alpha, Variable):
+                    listener = lift(weight) / lift(power[0]) if scale else lift(power[0])
+                    found = cls(Speaker(node, None, alpha, total, None), lift(belief), listener, belief.over)
+        return found
+
+    def mean(self, t: Table) -> Table:
+        return summed(self.belief * t, self.states)
 
 
 def speaks(node: Node) -> bool:
@@ -101,40 +140,55 @@ class Listener:
     """normalize(prior * rest). It is pragmatic if a speaker stands behind the rest."""
 
     node: Normalize
-    prior: Node | None
-    rest: Table
+    prior: Table | None
+    rest: tuple[Node, ...]  # the other factors
 
     @classmethod
     def of(cls, node: Node, words: Axes) -> "Listener | None":
         """`words` are the axes that the speakers choose from."""
-        if not isinstance(node, Normalize) or not any(axis in node.axes and axis not in node.over for axis in words):
+        if not isinstance(node, Normalize) or not set(words) & (set(node.axes) - set(node.over)) or Speaker.of(node):
             return None
-        if Speaker.of(node):
-            return None
-        prior, rest = node.operands[0], []
-        while not set(prior.axes) <= set(node.over) or speaks(prior) or _is_wider_than_its_first_factor(prior):
-            if not (factors := parts(prior, "multiply")):
-                return cls(node, None, lift(node.operands[0]))
-            first, second = (
-                factors[::-1]
-                if set(words) & set(factors[0].axes) and not set(words) & set(factors[1].axes)
-                else factors
-            )
-            prior, rest = first, [second, *rest]
-        product = lift(rest[0])
-        for factor in rest[1:]:
-            product = product * lift(factor)
-        return cls(node, prior, product)
+        factors = _factors(node.operands[0])
+        for i, factor in enumerate(factors):
+            if factor.axes and set(factor.axes) <= set(node.over) and not speaks(factor):
+                return cls(node, lift(factor), (*factors[:i], *factors[i + 1 :]))
+        return cls(node, None, tuple(factors))
 
     @property
     def is_pragmatic(self) -> bool:
-        return speaks(self.rest.node)
+        weights = self.node.operands[0]
+        return speaks(weights) or any(map(Speaker.of, walk(weights)))
+
+    @property
+    def evidence(self) -> Table:
+        return reduce(mul, map(lift, self.rest))
 
     def weighing(self, prior: Table | None) -> Normalize:
-        weights = self.rest if prior is None else prior * self.rest
+        weights = self.evidence if prior is None else prior * self.evidence
         return graph.normalize(weights.node, self.node.over, self.node.empty)
 
 
-def _is_wider_than_its_first_factor(node: Node) -> bool:
+def _factors(node: Node) -> list[Node]:
+    """The factors of a product, from left to right. One whose own factors add no axis stays whole, as a binomial does."""
     factors = parts(node, "multiply")
-    return bool(factors) and 0 < len(factors[0].axes) < len(node.axes)
+    is_whole = not factors or (len(node.axes) <= 1 and not reasons(node))
+    return [node] if is_whole else [part for factor in factors for part in _factors(factor)]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The axes that speakers choose from, and those of what is talked about. Any others are latent."""
+
+    words: Axes
+    states: frozenset[Dimension]
+
+    @classmethod
+    def of(cls, model: Instance) -> "Roles":
+        nodes = [node for node in walk(*(t.node for t in model.tables.values())) if isinstance(node, Normalize)]
+        words = next((node.over for node in nodes if speaks(node) or Uncertain.behind(node)), ())
+        listeners = [listener for node in nodes if (listener := Listener.of(node, words))]
+        states = [listener.prior.node.axes for listener in listeners if listener.prior is not None]
+        return cls(words, frozenset().union(*states, *(listener.node.over for listener in listeners[:1])))
+
+    def is_latent(self, node: Node) -> bool:
+        return bool(node.axes) and self.states.union(self.words).isdisjoint(node.axes)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gricean.checking.candidates import Answer, Case
+from gricean.checking.candidates import Answer, Case, Precision
 
 Floats = NDArray[np.float64]
 
 RELATIVE, FLOOR = 1e-9, 1e-300
+SINGLE = Precision(source="single floats")
 _SINGLE_RELATIVE, _SINGLE_FLOOR = 5e-6, 1e-35
 
 
@@ -36,11 +37,20 @@ class Comparison:
         return int((self.compared & ~np.isnan(self.expected)).sum())
 
 
+def fits_single(values: Floats) -> bool:
+    with np.errstate(over="ignore"):
+        return np.array_equal(values.astype(np.float32), values, equal_nan=True)
+
+
 def is_single(values: Floats) -> bool:
     """Whether every number is a single-precision float, and some are too long to be so by chance."""
-    finite = values[np.isfinite(values) & (abs(values) < 3e38)]
-    mantissas = np.frexp(finite)[0] * 2**12
-    return bool((finite.astype(np.float32) == finite).all() and (mantissas % 1 != 0).any())
+    mantissas = np.frexp(values[np.isfinite(values)])[0] * 2**12
+    return fits_single(values) and bool((mantissas % 1 != 0).any())
+
+
+def _gain(case: Case) -> float:
+    """The largest parameter, since any of them may be a speaker's alpha."""
+    return max([1.0, *(float(min(abs(x), 10**9)) for x in case.model.numbers().values())])
 
 
 def compare(case: Case, answer: Answer, expected: Floats, tolerance: float | None = None) -> Comparison:
@@ -62,12 +72,11 @@ def compare(case: Case, answer: Answer, expected: Floats, tolerance: float | Non
             allowed, source = tolerance * size + FLOOR, f"--tolerance {tolerance:g}"
         else:
             allowed = (RELATIVE + spread(answer.precision.relative)) * size + spread(answer.precision.absolute) + FLOOR
-            if source == "single floats" or is_single(answer.values):
+            if source == SINGLE.source or is_single(answer.values):
                 # A softmax multiplies the rounding of its scores by alpha, and large scores give tiny shares.
-                gain = max([1.0, *(float(abs(x)) for name, x in case.model.numbers().items() if "alpha" in name)])
                 scores = 1 + np.nan_to_num(abs(np.log(size)), posinf=0) / 10
-                allowed = allowed + np.minimum(_SINGLE_RELATIVE * gain * scores, 0.01) * size + _SINGLE_FLOOR
-                source = "single floats"
+                allowed = allowed + np.minimum(_SINGLE_RELATIVE * _gain(case) * scores, 0.01) * size + _SINGLE_FLOOR
+                source = SINGLE.source
         if not case.query.is_probability:  # A utility may be a difference, whose error goes with its terms.
             allowed = allowed + 1e-12 * size.max(initial=0)
         close = (abs(actual - expected) <= allowed) | (actual == expected)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -9,14 +10,16 @@ import numpy as np
 from gricean.checking.candidates import Answer, Case, Fault
 from gricean.checking.comparison import Comparison, compare
 from gricean.checking.functions import Transposed
-from gricean.checking.mistakes import Kind, computed, kinds
+from gricean.checking.mistakes import TRANSPOSED, Kind, kinds
+from gricean.checking.rivals import Rivals
 from gricean_oracle import exact_doubles
 from gricean_spec.nodes import walk
 
-TRANSPOSED = Kind("Transposed", "the table is transposed")
+Choice = tuple[Kind, ...]
 
 _WORK = 1_500_000  # cells of all the tables of all the rivals that are tried
 _LEAST_DIGITS = 8  # of agreement with a rival where the model disagrees; less could be chance
+_PROBES = 6  # inputs on which a kind must show, to be tried in pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +40,28 @@ class Trial:
     def passes(self) -> bool:
         return self.comparison is not None and self.comparison.matches
 
+    @cached_property
+    def work(self) -> int:
+        return work(self.case)
+
+    @cached_property
+    def rivals(self) -> Rivals:
+        return Rivals(self.case)
+
+    @cached_property
+    def digits(self) -> float:
+        """How clearly the answer departs from the model, summed over distinct cells."""
+        if (found := self.comparison) is None:
+            return 0
+        expected, actual, allowed = (cells[found.wrong] for cells in (found.expected, found.actual, found.allowed))
+        with np.errstate(all="ignore"):
+            gaps = np.nan_to_num(np.log10(abs(actual - expected) / allowed), nan=4).clip(0, 4)
+        return float(sum({f"{x} {y}": gap for x, y, gap in zip(expected, actual, gaps, strict=True)}.values()))
+
 
 @dataclass(frozen=True)
 class Diagnosis:
-    named: tuple[Kind, ...] = ()
+    named: Choice = ()
     tied: tuple[str, ...] = ()  # rivals that the inputs do not tell apart
 
 
@@ -49,102 +70,112 @@ def work(case: Case) -> int:
 
 
 def diagnose(trials: Sequence[Trial], varied: Collection[str], tolerance: float | None) -> Diagnosis:
-    turned = [trial for trial in (_transposed(trial, tolerance) for trial in trials) if trial]
-    if len(turned) == len(trials):
-        if all(trial.passes for trial in turned):
-            return Diagnosis((TRANSPOSED,))
-        if any(isinstance(trial.reply, Transposed) for trial in trials):
-            rest = _explain(turned, varied, tolerance)
-            return replace(rest, named=(TRANSPOSED, *rest.named)) if rest.named else rest
-    # A crash is reproduced by nothing.
-    return _explain(trials, varied, tolerance) if all(trial.comparison for trial in trials) else Diagnosis()
+    turned = [found for trial in trials if (found := _transposed(trial, tolerance))]
+    can_turn, are_answers = len(turned) == len(trials), all(trial.comparison for trial in trials)
+    if can_turn and all(trial.passes for trial in turned):
+        rivals = _Inquiry(trials, varied, tolerance).fitting(1) if are_answers else []
+        return _verdict([(TRANSPOSED,), *rivals], is_clear=not are_answers or _is_clear(trials))
+    if are_answers:
+        return _Inquiry(trials, varied, tolerance).diagnosis()
+    if not can_turn:
+        return Diagnosis()  # A crash is reproduced by nothing.
+    rest = _Inquiry(turned, varied, tolerance).diagnosis()
+    return replace(rest, named=(TRANSPOSED, *rest.named)) if rest.named else rest
 
 
 def _transposed(trial: Trial, tolerance: float | None) -> Trial | None:
     reply = trial.reply
     if isinstance(reply, Transposed) and reply.answer:
         return Trial.of(trial.case, reply.answer, tolerance)
-    if (
-        isinstance(reply, Answer)
-        and reply.axes is None
-        and reply.values.ndim > 1
-        and reply.values.T.shape == reply.values.shape
-    ):
-        precision = replace(reply.precision, absolute=np.transpose(reply.precision.absolute))
-        return Trial.of(trial.case, replace(reply, values=reply.values.T, precision=precision), tolerance)
-    return None
+    if not isinstance(reply, Answer) or reply.axes is not None or not trial.comparison:
+        return None
+    if reply.values.ndim < 2 or reply.values.T.shape != reply.values.shape or not trial.comparison.compared.all():
+        return None
+    precision = replace(reply.precision, absolute=np.transpose(reply.precision.absolute))
+    reply = replace(reply, values=reply.values.T, precision=precision)
+    return Trial(trial.case, reply, compare(trial.case, reply, trial.comparison.expected, tolerance))
 
 
-def _digits(trial: Trial) -> float:
-    """How clearly the answer departs from the model, summed over distinct cells."""
-    c = trial.comparison
-    assert c is not None
-    with np.errstate(all="ignore"):
-        gaps = np.nan_to_num(np.log10(abs(c.actual - c.expected) / c.allowed), nan=4).clip(0, 4)
-    return float(
-        sum(
-            dict(
-                zip(map(repr, zip(c.expected[c.wrong], c.actual[c.wrong], strict=True)), gaps[c.wrong], strict=True)
-            ).values()
-        )
-    )
+def _is_clear(trials: Sequence[Trial]) -> bool:
+    """Many faults give nothing but NaN, so that names none of them."""
+    has_numbers = any(t.comparison and np.nan_to_num(t.comparison.actual[t.comparison.compared]).any() for t in trials)
+    return has_numbers and sum(trial.digits for trial in trials) >= _LEAST_DIGITS
 
 
-def _explain(trials: Sequence[Trial], varied: Collection[str], tolerance: float | None) -> Diagnosis:
-    # The clearest failure goes first, since it rules out most rivals at one stroke.
-    order = sorted(trials, key=lambda trial: (trial.passes, -min(_digits(trial), 24), work(trial.case)))
-    first, budget = order[0].case, _WORK
-    options = kinds(first.model, varied)
+def _verdict(fitting: Sequence[Choice], is_clear: bool) -> Diagnosis:
+    distinct: dict[frozenset[str], Choice] = {}
+    for chosen in fitting:
+        distinct.setdefault(frozenset(kind.name for kind in chosen), chosen)
+    left = [
+        chosen
+        for names, chosen in distinct.items()
+        if not any(names - {kind.name} | {other} in distinct for kind in chosen for other in kind.narrower)
+    ]
+    if len(left) == 1 and is_clear:
+        return Diagnosis(left[0])
+    return Diagnosis(tied=tuple(" and ".join(kind.says for kind in chosen) for chosen in left))
 
-    def reproduces(chosen: Sequence[Kind]) -> bool:
-        nonlocal budget
-        says_something = False
-        for i, trial in enumerate(order):
-            assert isinstance(trial.reply, Answer)
-            budget -= work(trial.case)
-            if (cells := computed(trial.case, chosen)) is None:
-                if not trial.passes:
-                    return False
-                continue
-            result = compare(trial.case, trial.reply, cells, tolerance)
-            if not result.matches:
-                order.insert(0, order.pop(i))
+
+class _Inquiry:
+    """Tries kinds, alone and then in pairs, against all the answers."""
+
+    def __init__(self, trials: Sequence[Trial], varied: Collection[str], tolerance: float | None) -> None:
+        # A clear and small failure goes first, since it rules out most rivals at one stroke.
+        self.trials = sorted(trials, key=lambda trial: (trial.passes, -min(trial.digits, _LEAST_DIGITS), trial.work))
+        self.options = kinds(self.trials[0].case.model, varied)
+        self.tolerance, self.budget = tolerance, _WORK
+
+    def diagnosis(self) -> Diagnosis:
+        return _verdict(self.fitting(1) or self.fitting(2), _is_clear(self.trials))
+
+    def fitting(self, size: int) -> list[Choice]:
+        found: dict[frozenset[str], Choice] = {}
+        for chosen in self._choices(size):
+            if size > 1 and self.budget < 0:
+                return []  # Some pairs are untried, so one that fits may have a rival.
+            if (names := frozenset(kind.name for kind in chosen)) not in found and self._reproduces(chosen):
+                found[names] = chosen
+        return list(found.values())
+
+    def _choices(self, size: int) -> Iterator[Choice]:
+        options = self.options
+        if size > 1:
+            probes = sorted(self.trials, key=lambda trial: -trial.digits)[:_PROBES]
+            options = [kind for kind in options if kind.pairs and any(trial.rivals.applies(kind) for trial in probes)]
+        for chosen in combinations(options, size):
+            names = [name for kind in chosen for name in {kind.name, *kind.settings}]
+            if len(set(names)) == len(names):
+                yield chosen
+
+    def _reproduces(self, chosen: Choice) -> bool:
+        explains = False
+        for i, trial in enumerate(self.trials):
+            self.budget -= trial.work
+            if (found := self._compared(trial, chosen)) is None or not found.matches:
+                self.trials.insert(0, self.trials.pop(i))
                 return False
-            says_something |= bool((result.compared & (np.nan_to_num(result.expected) != 0)).any())
-        return says_something  # Many faults give nothing but NaN, so that names none of them.
+            explains |= bool(trial.comparison and (trial.comparison.wrong & found.compared).any())
+        return explains
 
-    for size in (1, 2):
-        fitting = []
-        for chosen in _choices(options, size):
-            if size == 2 and budget < 0:
-                return Diagnosis()  # Some pairs are untried, so one that fits may have a rival.
-            if reproduces(chosen):
-                fitting.append(chosen)
-        distinct: dict[frozenset[str], tuple[Kind, ...]] = {}
-        for chosen in fitting:
-            distinct.setdefault(frozenset(kind.name for kind in chosen), chosen)
-        if len(distinct) > 1:
-            distinct = _without_wider(distinct)
-        if len(distinct) == 1 and sum(map(_digits, trials)) >= _LEAST_DIGITS:
-            return Diagnosis(next(iter(distinct.values())))
-        if distinct:
-            return Diagnosis(tied=tuple(" and ".join(kind.says for kind in chosen) for chosen in distinct.values()))
-    return Diagnosis()
-
-
-def _without_wider(found: dict[frozenset[str], tuple[Kind, ...]]) -> dict[frozenset[str], tuple[Kind, ...]]:
-    """NoPrior is two kinds at once, and says no more than one of them where the other cannot show."""
-    narrower = {
-        (names - {"NoPrior"}) | {part}
-        for names in found
-        if "NoPrior" in names
-        for part in ("FlatLiteralListener", "PriorMissing")
-    }
-    return {names: chosen for names, chosen in found.items() if "NoPrior" not in names or not narrower & found.keys()}
+    def _compared(self, trial: Trial, chosen: Choice) -> Comparison | None:
+        """The answer beside the rival's, in the cells that floats would give reliably."""
+        if not isinstance(trial.reply, Answer) or (cells := trial.rivals(chosen)) is None:
+            return None
+        found = compare(trial.case, trial.reply, cells, self.tolerance)
+        if found.matches:
+            return found
+        is_sure = np.ones_like(found.wrong)
+        if any(kind.cancel for kind in chosen):  # Digits are lost where terms of both signs are added.
+            size = np.nan_to_num(abs(found.expected), nan=np.inf, posinf=np.inf).max()
+            with np.errstate(invalid="ignore"):
+                slack = (1 + size) ** 2 * (1e-4 if found.precision else 1e-11)
+                is_sure = (abs(found.actual - found.expected) > slack) | (np.isnan(found.actual) & (size < np.inf))
+        elif any(kind.blurred for kind in chosen):
+            blurred = trial.rivals([_blurred(kind) for kind in chosen])
+            if blurred is not None and blurred.shape == is_sure.shape:
+                is_sure = np.isclose(blurred, cells, rtol=1e-12, atol=0, equal_nan=True)
+        return replace(found, compared=found.compared & is_sure, wrong=found.wrong & is_sure)
 
 
-def _choices(options: Sequence[Kind], size: int) -> Iterator[tuple[Kind, ...]]:
-    for chosen in combinations([kind for kind in options if size == 1 or kind.pairs], size):
-        names = [name for kind in chosen for name in (kind.name, *kind.settings)]
-        if len(set(names)) == len(names):
-            yield chosen
+def _blurred(kind: Kind) -> Kind:
+    return replace(kind, rules=kind.blurred) if kind.blurred else kind

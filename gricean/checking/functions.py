@@ -8,13 +8,14 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from gricean.checking.candidates import Answer, Case, Fault, Precision
+from gricean.checking.comparison import SINGLE
 from gricean.checking.programs import shape_fault
 from gricean.checking.saved_cells import Target, assemble
 from gricean.checking.saved_numbers import Printing
@@ -22,8 +23,6 @@ from gricean.checking.saved_rows import Collector
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten
 from gricean_spec.labels import plain_label
-
-_SINGLE = Precision(source="single floats")
 
 
 @dataclass(frozen=True)
@@ -40,16 +39,22 @@ class Function:
         self.function, self.time_limit, self.imported = function, time_limit, imported
         self.name = str(getattr(function, "__name__", "candidate")).replace("<lambda>", "candidate")
         self.arguments: list[str] = []
+        self.positional = 0  # how many of them cannot be passed by name
 
     def takes(self, model: Instance) -> Collection[str]:
         known = [*model.settings, *(f"{axis}s" for axis in model.axes)]
         bound = getattr(self.function, "keywords", None) or {}  # by functools.partial
-        self.arguments = []
-        for name, parameter in inspect.signature(self.function).parameters.items():
+        self.arguments, self.positional = [], 0
+        try:
+            parameters = inspect.signature(self.function).parameters
+        except ValueError:
+            raise BadInput(f"{self.name} does not say what it takes", "wrap it in a function that does.") from None
+        for name, parameter in parameters.items():
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or name in bound:
                 continue
             if name in known:
                 self.arguments.append(name)
+                self.positional += parameter.kind is parameter.POSITIONAL_ONLY
             elif parameter.default is parameter.empty:
                 raise BadInput(
                     f"{self.name} takes {name}, which is no setting of {model.name}", did_you_mean(name, known)
@@ -62,8 +67,8 @@ class Function:
 
     def replay(self, case: Case) -> str:
         written = (
-            f"{name}=np.array({value.tolist()})" if isinstance(value, np.ndarray) else f"{name}={value!r}"
-            for name, value in self._given(case).items()
+            f"{name}=" * (i >= self.positional) + (f"np.array({x.tolist()})" if isinstance(x, np.ndarray) else repr(x))
+            for i, (name, x) in enumerate(self._given(case).items())
         )
         return "\n".join(filter(None, ["import numpy as np", self.imported, f"{self.name}({', '.join(written)})"]))
 
@@ -84,7 +89,7 @@ class Function:
 
         def run() -> None:
             try:
-                result = self.function(**given)
+                result = self.function(*map(given.pop, self.arguments[: self.positional]), **given)
             except BaseException as error:
                 trace = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))  # type: ignore[union-attr]
                 replies.append(Fault("crash", f"raised {shorten(repr(error), 200)}", printed.getvalue() + trace))
@@ -98,7 +103,7 @@ class Function:
 
         # In a thread, so that the time limit holds on any system.
         worker = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
-        with redirect_stdout(printed), warnings.catch_warnings():
+        with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)  # Right code takes the log of 0.
             worker.start()
             worker.join(self.time_limit)
@@ -132,13 +137,16 @@ def _read(result: Any, case: Case) -> Answer | Fault:
         collector = Collector(Target(case.model, case.query), Printing())
         collector.add_nested(_plain(result), {}, "its answer")
         answer = assemble(collector.target, collector.cells(), Printing(), partial=False)
-        return replace(answer, precision=_SINGLE) if is_single else answer
+        return replace(answer, precision=SINGLE) if is_single else answer
     if result is None or isinstance(result, str):
         raise BadInput(
             f"it returned {shorten(repr(result))}", "return an array, a DataFrame, a DataArray or a mapping."
         )
-    values = np.array(result.detach().cpu() if hasattr(result, "detach") else result).astype(float, casting="unsafe")
-    shape, precision = tuple(map(len, case.query.axes)), _SINGLE if is_single else Precision()
+    values = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result)
+    if values.dtype.kind in "cSU":
+        raise BadInput(f"it returned {shorten(repr(result))}", "return real numbers.")
+    values = values.astype(float)  # a copy, since the function may use its array again
+    shape, precision = tuple(map(len, case.query.axes)), SINGLE if is_single else Precision()
     if values.shape == shape:
         return Answer(values, precision=precision)
     message = f"returned the shape {values.shape}, where {shape} is needed, for ({', '.join(names)})"

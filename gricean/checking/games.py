@@ -58,6 +58,10 @@ def as_settings(settings: Game) -> Game:
     return {**settings, "prior": {state: Fraction(weight) / total for state, weight in settings["prior"].items()}}
 
 
+def as_floats(cells: Any) -> Any:
+    return {label: as_floats(cell) for label, cell in cells.items()} if isinstance(cells, Mapping) else float(cells)
+
+
 def written_out(model: Instance) -> Game:
     """The lexicon, the prior and the costs, as mappings of floats with every cell."""
     utterance, state, true, prior, cost = read_game(*(model.structure[name] for name in PARTS))

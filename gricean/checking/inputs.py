@@ -89,6 +89,13 @@ class Space:
             )
         )
 
+    def neutral(self, name: str) -> list[Settings]:
+        """Ways to set one setting that hide most mistakes: its default, which is to leave it out, and 1 or 0."""
+        values, default = self.options.get(name), self.model.numbers().get(name)
+        if default is None or not isinstance(values, list):
+            return [{}]
+        return [{}, *({name: x} for x in (1, 0) if x in values and x != default)]
+
     @property
     def varied(self) -> list[str]:
         return [*self.game, *self.options]
@@ -107,18 +114,31 @@ class Space:
         source = random.Random(seed)
         return [self.draw(lambda values: values[int(source.random() * len(values))]) for _ in range(count)]
 
-    def generate(self, count: int, seed: int) -> list[Settings]:
-        """The defaults, then spread inputs, then Hypothesis's, which favour edge cases and repeated values."""
-        found: list[Settings] = [{}, *self.spread(count // 2, seed)] if self.varied else [{}]
-        if self.varied and count > len(found):
-            found += self._from_hypothesis(count - len(found), seed)
-        return list({repr(settings): settings for settings in found}.values())
+    def batches(self, count: int, seed: int) -> Iterator[list[Settings]]:
+        """The defaults and spread inputs; then Hypothesis's, which favour edge cases and repeated values.
+
+        The second batch is not made until it is asked for, unless the model's own strategies need Hypothesis anyway.
+        """
+        has_strategies = not all(isinstance(values, list) for values in self.options.values())
+        spread = min(count - 1, count // (4 if has_strategies else 2)) if self.varied else 0
+        seen: set[str] = set()
+
+        def fresh(inputs: list[Settings]) -> list[Settings]:
+            found = {key: settings for settings in inputs if (key := repr(settings)) not in seen}
+            seen.update(found)
+            return list(found.values())
+
+        first = fresh([{}, *self.spread(spread, seed)])
+        if not has_strategies:
+            yield first
+        rest = fresh(self._from_hypothesis(count - spread - 1, seed)) if self.varied and count > spread + 1 else []
+        yield first + rest if has_strategies else rest
 
     def _from_hypothesis(self, count: int, seed: int) -> list[Settings]:
         import hypothesis
         from hypothesis import configuration, strategies
 
-        found = []
+        found, bit = [], strategies.booleans()
 
         @hypothesis.seed(seed)
         @hypothesis.settings(
@@ -131,7 +151,13 @@ class Space:
         )
         @hypothesis.given(strategies.data())
         def collect(data: Any) -> None:
-            found.append(self.draw(lambda values: data.draw(strategies.sampled_from(values)), data.draw))
+            # From bits: to draw an integer, Hypothesis reads every local module for constants. That is slow, and
+            # would make the inputs depend on what else is imported.
+            def pick(values: Sequence[Any]) -> Any:
+                bits = (len(values) - 1).bit_length()
+                return values[sum(data.draw(bit) << i for i in range(bits)) % len(values)]
+
+            found.append(self.draw(pick, data.draw))
 
         with tempfile.TemporaryDirectory() as folder:  # or it would leave .hypothesis/ in the user's folder
             configuration.set_hypothesis_home_dir(folder)
@@ -153,14 +179,17 @@ class Space:
 
     def case(self, settings: Settings) -> Case | None:
         """None where the query does not fit, as `state=3` does not at n = 2."""
+        settings = games.as_settings(settings) if self.game else settings
         try:
-            model = self.model.with_settings(**games.as_settings(settings) if self.game else settings)
+            model = self.model.with_settings(**settings)
             query = model.query(self.query)
         except BadInput:
             if not settings:
                 raise
             return None
-        tables = games.written_out(model) if games.is_game(model) else {}
+        drawn = {name: games.as_floats(settings[name]) for name in self.game if name in settings}
+        is_missing = games.is_game(model) and any(name in games.PARTS and name not in drawn for name in self.sent)
+        tables = games.written_out(model) if is_missing else drawn
         values = {**model.structure, **{name: float(x) for name, x in model.numbers().items()}, **tables}
         return Case(model, query, {name: _plain(values[name]) for name in self.sent if name in values})
 

@@ -1,14 +1,16 @@
 """Runs a candidate on many inputs, shrinks a failure, and finds out what does hold."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, combinations, islice, starmap
 from typing import Any
 
 import numpy as np
 
 from gricean.checking import games
 from gricean.checking.candidates import Answer, Candidate, Case, Fault
-from gricean.checking.comparison import compare
+from gricean.checking.comparison import SINGLE, Floats, compare, fits_single, is_single
 from gricean.checking.diagnosis import Trial, diagnose, work
 from gricean.checking.inputs import Settings, Space
 from gricean.checking.reports import Report
@@ -28,77 +30,119 @@ class Search:
     space: Space
     candidate: Candidate
     tolerance: float | None
+    is_single: bool = False  # An answer such as (1, 0) does not show its precision, but the candidate's others do.
 
-    def cases(self, inputs: Iterable[Settings]) -> Iterator[tuple[Settings, Case]]:
-        """Those inputs at which the model has an answer."""
+    def cases(self, inputs: Iterable[Settings]) -> Iterator[tuple[Settings, Case, Floats]]:
+        """Those inputs at which the model has an answer: a range may be declared wider than the equations allow."""
         for settings in inputs:
             if case := self.space.case(settings):
-                try:
-                    exact_doubles(case.query) if self.space.extreme else None
-                except (InvalidCell, Undecided):
-                    continue
-                yield settings, case
+                with suppress(*(InvalidCell, Undecided) if settings else ()):
+                    yield settings, case, exact_doubles(case.query)
 
     def run(self, inputs: Iterable[Settings]) -> list[tuple[Settings, Trial]]:
         asked = list(self.cases(inputs))
-        replies = self.candidate.answer([case for _, case in asked]) if asked else []
-        trials = []
-        for (settings, case), reply in zip(asked, replies, strict=False):
-            try:
-                trials.append((settings, Trial.of(case, reply, self.tolerance)))
-            except InvalidCell:  # A range may be declared wider than the equations allow.
-                if not settings:
-                    raise
-        return trials
+        replies = self.candidate.answer([case for _, case, _ in asked]) if asked else []
+        self.is_single |= any(isinstance(reply, Answer) and is_single(reply.values) for reply in replies)
+        return [
+            (settings, self._trial(case, reply, expected))
+            for (settings, case, expected), reply in zip(asked, replies, strict=False)
+        ]
+
+    def _trial(self, case: Case, reply: Answer | Fault, expected: Floats) -> Trial:
+        if isinstance(reply, Fault):
+            return Trial(case, reply, None)
+        if self.is_single and not reply.precision.source and fits_single(reply.values):
+            reply = replace(reply, precision=SINGLE)
+        return Trial(case, reply, compare(case, reply, expected, self.tolerance))
 
     def shrink(self, settings: Settings, trial: Trial) -> Trial:
-        """Step by step to a simpler input that fails in the same way. A slow candidate is asked a step's worth at once."""
+        """Step by step to a simpler input that fails in the same way. A slow candidate is asked many at once."""
         kind, slow = getattr(trial.reply, "kind", None), self.candidate.slow_start
         rounds = 0 if kind == "timeout" else _SLOW_ROUNDS if slow else _ROUNDS
+        passed: set[str] = set()
         for _ in range(rounds):
-            steps = list(self.space.simpler(settings))
-            tried = (pair for batch in ([steps] if slow else [[step] for step in steps]) for pair in self.run(batch))
-            found = next(((s, t) for s, t in tried if not t.passes and getattr(t.reply, "kind", None) == kind), None)
+            steps = [step for step in self.space.simpler(settings) if repr(step) not in passed]
+            found = None
+            for batch in [steps] if slow else [[step] for step in steps]:
+                alike = ((s, t) for s, t in self.run(batch) if not t.passes and getattr(t.reply, "kind", None) == kind)
+                if found := next(alike, None):
+                    break
+                passed.update(map(repr, batch))
             if found is None:
                 break
             settings, trial = found
         return trial
 
     def holds(self, failing: Sequence[Settings]) -> list[str]:
-        """The settings whose neutral value cures every failure that is tried."""
-        found = []
-        for name in (name for name in self.space.varied if name != "lexicon"):
-            probes = [{key: x for key, x in s.items() if key != name} for s in failing[:_PROBES]]
-            trials = self.run(probes) if all(name in settings for settings in failing) else []
-            if len(trials) == len(probes) and all(trial.passes for _, trial in trials):
-                neutral = {"prior": "with a flat prior", "costs": "without costs"} if self.space.game else {}
-                found.append(
-                    f"right {neutral.get(name) or f'when {name} = {json_value(self.space.model.settings[name])}'}"
-                )
+        """The neutral values that cure every failure that is tried: each alone, or else two together."""
+        names = [name for name in self.space.varied if name != "lexicon"]
+        cures: list[dict[str, Settings]] = [{name: way} for name in names for way in self.space.neutral(name)]
+        found = [cure for cure in cures if self._cures(cure, failing)]
+        if not found and not self.candidate.slow_start:
+            pairs = (first | second for first, second in combinations(cures, 2) if first.keys() != second.keys())
+            found = [cure for cure in islice(pairs, _PROBES) if self._cures(cure, failing)]
+        sentences = ["right " + " and ".join(starmap(self._described, cure.items())) for cure in found]
         if all("lexicon" in settings and not games.is_whole(settings["lexicon"]) for settings in failing):
-            found.append("right when each word is true of something, and each state has a word")
-        return found
+            sentences.append("right when each word is true of something, and each state has a word")
+        return sentences
+
+    def _cures(self, cure: dict[str, Settings], failing: Sequence[Settings]) -> bool:
+        changes = {name: x for way in cure.values() for name, x in way.items()}
+        probes = [{name: x for name, x in settings.items() if name not in cure} | changes for settings in failing]
+        if any(probe in failing for probe in probes):
+            return False
+        batches = [probes[:_PROBES]] if self.candidate.slow_start else [probes[:2], probes[2 : 3 * _PROBES]]
+        for batch in batches:
+            trials = self.run(batch)
+            if len(trials) < len(batch) or not all(trial.passes for _, trial in trials):
+                return False
+        return True
+
+    def _described(self, name: str, way: Settings) -> str:
+        if name in self.space.game:
+            return {"prior": "with a flat prior", "costs": "without costs"}[name]
+        return f"when {name} = {json_value(way.get(name, self.space.model.settings[name]))}"
 
 
 def search(space: Space, candidate: Candidate, seed: int, count: int | None, tolerance: float | None) -> Report:
     finder, default = Search(space, candidate, tolerance), space.case({})
     assert default is not None
     most = _SLOW_CASES if candidate.slow_start else MOST_CASES
-    results = finder.run(space.generate(count or int(np.clip(_WORK // work(default), FEWEST_CASES, most)), seed))
+    batches = space.batches(count or int(np.clip(_WORK // work(default), FEWEST_CASES, most)), seed)
+    results: list[tuple[Settings, Trial]] = []
+    for batch in [chain.from_iterable(batches)] if candidate.slow_start else batches:
+        results += finder.run(batch)
+        # More inputs would add nothing to a failure that is already plain.
+        if sum(not trial.passes for _, trial in results) >= _PROBES or any(_is_stuck(t) for _, t in results):
+            break
     trials = [trial for _, trial in results]
     report = Report(space.model.name, candidate.name, trials, space.varied, seed=seed)
     failing = [(settings, trial) for settings, trial in results if not trial.passes]
     if not failing:
         return _not_vacuous(report)
     # The defaults cannot be shrunk, so a generated input of the same size goes before them.
-    settings, trial = min(
-        failing, key=lambda pair: (getattr(pair[1].reply, "kind", "") != "timeout", work(pair[1].case), not pair[0])
-    )
+    settings, trial = min(failing, key=lambda pair: (not _is_stuck(pair[1]), pair[1].work, not pair[0]))
     smallest = finder.shrink(settings, trial)
     found = diagnose([*trials, smallest], space.varied, tolerance)
-    is_stuck = isinstance(trial.reply, Fault) and trial.reply.kind in ("timeout", "protocol")
-    holds = [] if found.named or is_stuck else finder.holds([settings for settings, _ in failing])
+    holds = [] if found.named or _is_stuck(trial) else finder.holds([settings for settings, _ in failing])
+    holds += _nearly(trials)
     return replace(report, failure=smallest, found=found, holds=holds, replay=candidate.replay(smallest.case))
+
+
+def _is_stuck(trial: Trial) -> bool:
+    return isinstance(trial.reply, Fault) and trial.reply.kind in ("timeout", "protocol")
+
+
+def _nearly(trials: Sequence[Trial]) -> list[str]:
+    """A sentence for answers that are only a little off, as after rounding or with some steps in single floats."""
+    worst = 0.0
+    for trial in trials:
+        if (found := trial.comparison) is None:
+            return []
+        with np.errstate(all="ignore"):
+            errors = abs(found.actual / found.expected - 1)[found.wrong]
+        worst = max(worst, np.nan_to_num(errors, nan=1).max(initial=0))
+    return [f"right to a relative error of {worst:.2g}, which --tolerance can allow"] if worst < 1e-3 else []
 
 
 def judge(model: str, name: str, answers: Sequence[tuple[Case, Answer]], tolerance: float | None) -> Report:
@@ -107,7 +151,7 @@ def judge(model: str, name: str, answers: Sequence[tuple[Case, Answer]], toleran
     report = Report(model, name, trials)
     if not (failing := [trial for trial in trials if not trial.passes]):
         return _not_vacuous(report)
-    smallest = min(failing, key=lambda trial: work(trial.case))
+    smallest = min(failing, key=lambda trial: trial.work)
     stated = {
         name for trial in trials for name in trial.case.sent if trial.case.sent[name] != smallest.case.sent.get(name)
     }
@@ -116,11 +160,10 @@ def judge(model: str, name: str, answers: Sequence[tuple[Case, Answer]], toleran
     scales: dict[str, Any] = {"--percent": lambda x: x / 100, "--log": np.exp}
     for flag, undo in scales.items():
         with np.errstate(all="ignore"):
-            if all(
-                compare(c, replace(a, values=undo(a.values)), exact_doubles(c.query), 0.02).matches for c, a in answers
-            ):
+            undone = ((case, replace(answer, values=undo(answer.values))) for case, answer in answers)
+            if all(compare(case, answer, exact_doubles(case.query), 0.02).matches for case, answer in undone):
                 holds.append(f"the numbers look right as {flag} would read them")
-    return replace(report, failure=smallest, found=diagnose(trials, stated, tolerance), holds=holds)
+    return replace(report, failure=smallest, found=diagnose(trials, stated, tolerance), holds=holds + _nearly(trials))
 
 
 def _not_vacuous(report: Report) -> Report:
