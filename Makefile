@@ -10,6 +10,7 @@ READY := .venv/.installed
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q gricean spec oracle impl
 	touch $@
 
 demo: $(READY)
@@ -44,6 +45,26 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+.venv-peers/.installed: benchmarks/engines/requirements.txt
+	$(PEER_PYTHON) -m venv .venv-peers
+	$(subst .venv,.venv-peers,$(BIN))/python -m pip install --quiet -r $<
+	touch $@
+
+# Every figure of docs/performance.md. Needs Python 3.12 for memo and JAX, Node.js for WebPPL, and a quiet machine.
+bench: $(READY) .venv-peers/.installed node_modules/.bin/webppl
+	$(BIN)/python -m pip install --quiet z3-solver cvc5
+	$(BIN)/python benchmarks/engines/compare.py standard
+	$(BIN)/python benchmarks/engines/compare.py other
+	$(BIN)/python benchmarks/models.py
+	$(BIN)/python benchmarks/models.py --front-ends
+	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/webppl.py --webppl node_modules/.bin/webppl
+	$(BIN)/python benchmarks/prover.py
+	$(BIN)/python benchmarks/solvers.py
+	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/mistakes.py
+	$(BIN)/python benchmarks/fitting.py
 
 mutants: $(READY)
 	$(BIN)/python -m pip install --quiet --editable '.[dev,mutation]'
