@@ -1,6 +1,7 @@
 """Both evaluators against numbers that gricean did not compute."""
 
 import json
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from gricean_oracle import exact_doubles
 from gricean_spec.labels import position_of
 
 FILES = sorted((Path(__file__).parents[1] / "data" / "reference").glob("*.json"))
+THOROUGH = os.environ.get("HYPOTHESIS_PROFILE") == "thorough"
 
 
 def floats(model, query):
@@ -35,6 +37,10 @@ def test_matches_webppl(file, evaluator):
     recorded = json.loads(file.read_text(encoding="utf-8"))
     tables = defaultdict(list)
     for case in recorded["cases"]:
+        # Each exact table of the two large price grids takes half a second, so one setting stands for the three.
+        is_slow = evaluator is oracle and case["settings"].get("item", "book") != "book"
+        if is_slow and case["settings"]["alpha"] != 2 and not THOROUGH:
+            continue
         tables[json.dumps(case["settings"]), case["table"]].append(case)
     assert tables
     for (settings, name), cases in tables.items():
