@@ -24,6 +24,11 @@ _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.s
 __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
+    # For editors and type checkers.
+    from gricean.api import compile, evaluate, exact  # noqa: F401
+    from gricean.checking import check, vectors  # noqa: F401
+    from gricean.fitting import compare, fit, log_likelihood  # noqa: F401
+    from gricean.proving import prove, region, verify  # noqa: F401
     from gricean_spec import *  # noqa: F403
 
 if "IPython" in sys.modules:

@@ -50,9 +50,8 @@ def _status(action: Callable[[], int | None]) -> int:
         note(f"error: {error}")
         return BAD_INPUT
     except Exception:
-        note(
-            f"{traceback.format_exc()}\nThis is a fault in gricean, and says nothing about your model. Please report it."
-        )
+        note(traceback.format_exc())
+        note("This is a fault in gricean, and says nothing about your model. Please report it.")
         return FAULT
 
 

@@ -63,9 +63,7 @@ def command(
 
     deliver(blocks(), sweeps, format, digits, plot)
     if refused:
-        note(
-            f"The closed form of {refused:,} of the cells is too large to write. The digits are certain; --digits gives more."
-        )
+        note(f"The closed form of {refused:,} of the cells is too large to write. The digits are certain.")
 
 
 def _latex(value: Any) -> str:

@@ -2,22 +2,24 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Option
 
 from gricean.cli import options
 from gricean.output import Format, note, print_json, print_rows, progress, say
 from gricean.output.formats import json_value
-from gricean_spec import BadInput, shipped_models
-from gricean_spec.loading import find
+from gricean_spec import BadInput, load, shipped_models
+from gricean_spec.loading import Family, find
 
 if TYPE_CHECKING:
     from gricean.proving import Verdict
 
+T = TypeVar("T")
 Effort = Annotated[int, Option(metavar="N", min=1, max=1000, help="Multiplies the budget of steps.")]
 TimeLimit = Annotated[float, Option(metavar="SECONDS", min=0, help="For each claim. Past it, the answer is unknown.")]
 
@@ -59,7 +61,7 @@ def command(
     family = find(model)
     points = list(options.each_setting(sweeps))
     verdicts = [
-        prove(family, claim, options.read_free(free), where, effort=effort, time_limit=time_limit, **settings, **point)
+        with_limits(prove, family, claim, settings | point, effort, time_limit)(options.read_free(free), where)
         for point in progress(points, prod(map(len, sweeps.values())))
     ]
     if format is Format.json:
@@ -80,6 +82,17 @@ def command(
     _save(verdicts, certificate)
     kinds = {verdict.verdict for verdict in verdicts}
     return 1 if "refuted" in kinds else 3 if "unknown" in kinds else 0
+
+
+def with_limits(
+    function: Callable[..., T], family: Family, claim: str, settings: Mapping[str, Any], effort: int, time_limit: float
+) -> Callable[..., T]:
+    """`function` of its other arguments. A model may have settings of its own by the names of these limits."""
+    limits = {"effort": effort, "time_limit": time_limit}
+    model = load(family, **settings)
+    return partial(
+        function, model, claim, **{name: x for name, x in settings.items() if name in model.parameters} | limits
+    )
 
 
 def _detail(verdict: "Verdict") -> str:

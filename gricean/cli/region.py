@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gricean.cli import options
-from gricean.cli.prove import Effort, TimeLimit
+from gricean.cli.prove import Effort, TimeLimit, with_limits
 from gricean.output import Format, print_json, print_rows, progress, say
 from gricean.output.formats import json_value
 from gricean_spec import BadInput
@@ -45,17 +45,10 @@ def command(
         check_plot_path(plot)
         if len(points) > 1:
             raise BadInput("a sweep of regions cannot be drawn in one plot", "use --set, or give --over twice.")
-    choices: dict[str, Any] = {"effort": effort, "time_limit": time_limit, **({"digits": digits} if digits else {})}
+    solved = names[0] if len(names) == 1 else tuple(names)
     regions = [
-        region(
-            family,
-            claim,
-            names[0] if len(names) == 1 else tuple(names),
-            options.read_free(free),
-            where,
-            **choices,
-            **settings,
-            **point,
+        with_limits(region, family, claim, settings | point, effort, time_limit)(
+            solved, options.read_free(free), where, **({"digits": digits} if digits else {})
         )
         for point in progress(points)
     ]

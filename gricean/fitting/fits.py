@@ -40,9 +40,8 @@ def fit(
     "count". `lapse` is a share of answers that are guesses, or a range (low, high) over which to fit that share.
     `informed_by` is an earlier fit, or a query and its data, whose posterior becomes the prior.
     """
-    return compare(model, query, data, {}, where, free, count=count, lapse=lapse, informed_by=informed_by, **settings)[
-        0
-    ]
+    only = compare(model, query, data, {}, where, free, count=count, lapse=lapse, informed_by=informed_by, **settings)
+    return only[0]
 
 
 def compare(
@@ -62,6 +61,9 @@ def compare(
 
     Where `informed_by` is a query and its data, each model has its own posterior for them as its prior.
     """
+    if lapse is not None and "lapse" in load(model, **settings).settings:
+        hint = "for the model's own, pass load(model, lapse=…); to mix in guesses as well, rename it."
+        raise BadInput("`lapse` is both an option of fit and a setting of this model", hint)
     return compare_at(model, query, data, sweep, where, free, count, lapse, informed_by, settings)
 
 

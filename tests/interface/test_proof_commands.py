@@ -64,6 +64,12 @@ def test_findings_exit_with_0_only_when_they_are_as_expected(cli, tmp_path, hold
     assert done.status == status and "rises" in done.out and "proved" in done.out
 
 
+def test_a_setting_may_share_its_name_with_an_option(cli, tmp_path):
+    (model := tmp_path / "mine.py").write_text(MODEL.format(gain="Parameter('effort', 1)", holds=True))
+    claim = ["T(state=1) > 1/2", "--free", "alpha", "--effort", "2"]
+    assert [cli("prove", model, *claim, "--set", f"effort={x}").status for x in (3, -3)] == [0, 1]
+
+
 def test_a_time_limit_can_only_give_unknown(cli):
     claim = "L3(state=green_square | utterance=green) < L2(state=green_square | utterance=green)"
     assert cli("prove", "reference-game", claim, "--set", "depth=3", "--free", "alpha", "--time-limit", "0").status == 3
