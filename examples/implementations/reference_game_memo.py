@@ -1,14 +1,13 @@
-"""Plain RSA on any reference game in memo (pip install memo-lang), as a function that gricean can check:
+"""Plain RSA on any reference game in memo (Python 3.12; pip install memo-lang), as a function that gricean can check:
 
 gricean check reference-game L1 --python reference_game_memo.py:listener
 """
 
 # memo reads these functions as a language of its own.
-# ruff: noqa: F821, F842, B032
+# ruff: noqa: F821
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from memo import memo
 
 # memo fixes its domains when it compiles, so a game is padded to this size with words and states of no weight.
@@ -46,7 +45,7 @@ def pragmatic[w: Word, t: Thing](meaning: ..., prior: ..., costs: ..., alpha):
 
 def listener(lexicon, prior, costs, alpha):
     def padded(array):
-        return np.pad(array, [(0, len(Word) - size) for size in array.shape])
+        return jnp.pad(array, [(0, len(Word) - size) for size in array.shape])
 
     words, things = lexicon.shape
-    return np.asarray(pragmatic(padded(lexicon), padded(prior), padded(costs), alpha))[:words, :things]
+    return pragmatic(padded(lexicon), padded(prior), padded(costs), alpha)[:words, :things]

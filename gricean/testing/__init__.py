@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from gricean_spec import BadInput, GriceanError, load
 
@@ -90,7 +90,8 @@ def finding_tests(
             problem = str(error)
         pytest.fail(problem, pytrace=False)
 
-    return pytest.mark.parametrize("finding", [pytest.param(f, id=f.name) for f in instance.findings])(test)
+    findings = [pytest.param(finding, id=finding.name) for finding in instance.findings]
+    return cast(Callable[..., None], pytest.mark.parametrize("finding", findings)(test))
 
 
 def _beside_caller(thing: Any) -> Any:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from gricean.cli import main
+from gricean import load, shipped_models
+from gricean.checking.mistakes import kinds
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "implementations"
@@ -16,17 +17,12 @@ REFERENCE = sorted((ROOT / "tests" / "data" / "reference").glob("*.json"))
 
 
 @pytest.fixture
-def gricean(capsys, monkeypatch, tmp_path):
+def gricean(cli, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def run(words, *more):
-        monkeypatch.setattr(sys, "argv", ["gricean", *shlex.split(words), *map(str, more)])
-        try:
-            status = main()
-        except SystemExit as end:
-            status = end.code
-        printed = capsys.readouterr()
-        return status or 0, printed.out or printed.err
+        done = cli(*shlex.split(words), *more)
+        return done.status, done.out or done.err
 
     return run
 
@@ -72,6 +68,16 @@ def test_a_mistake_in_a_program_is_shrunk_and_named(gricean, runner, example, ol
     assert sum(map(len, lexicon.values())) <= 4
 
 
+@pytest.mark.parametrize(
+    "example", ["reference_game.py", pytest.param("reference_game_memo.py", marks=pytest.mark.peers)]
+)
+def test_the_example_functions_match(gricean, example):
+    if "memo" in example:
+        pytest.importorskip("memo")
+    status, text = gricean("check reference-game L1 --cases 20 --python", f"{EXAMPLES / example}:listener")
+    assert status == 0, text
+
+
 WEBPPL = "check apples-joint L1 --call 'listener(utterance)' --bind base_rate=baseRate"
 
 
@@ -112,7 +118,8 @@ for line in sys.stdin:
             for s in counts for a in counts for o in range(a + 1)
         }
         total = sum(joint.values())
-        rows += [dict(utterance=u, state=s, access=a, observed=o, probability=x / total) for (s, a, o), x in joint.items()]
+        for (s, a, o), x in joint.items():
+            rows.append(dict(utterance=u, state=s, access=a, observed=o, probability=x / total))
     print(json.dumps({"rows": rows}))
 """
 
@@ -141,7 +148,9 @@ def test_a_program_for_the_apples_model_matches(gricean):
 def test_a_fault_is_reported_with_its_input(gricean, body, said):
     program = write("mine.py", f"import json, sys, time\nfor line in sys.stdin:\n    {body}\n")
     limit = 0.5 if "sleep" in body else 30
-    status, text = gricean(f"check reference-game L1 --vary alpha --cases 2 --timeout {limit} --", sys.executable, program)
+    status, text = gricean(
+        f"check reference-game L1 --vary alpha --cases 2 --timeout {limit} --", sys.executable, program
+    )
     assert status == 1
     assert [words for words in [*said, "alpha = ", "replay:"] if words not in text] == [], text
 
@@ -196,3 +205,9 @@ def test_our_own_output_reads_back(gricean, command, query, options, form):
 def test_the_reference_files_match(gricean, file):
     status, text = gricean(f"check {file.stem} --results", file)
     assert status == 0, text
+
+
+def test_the_guide_lists_every_kind():
+    guide = (ROOT / "docs" / "checking.md").read_text(encoding="utf-8")
+    names = {kind.name for model in shipped_models() for kind in kinds(load(model)) if "=" not in kind.name}
+    assert sorted(name for name in names if f"`{name}`" not in guide) == []

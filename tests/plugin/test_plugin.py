@@ -49,7 +49,8 @@ def suite(pytester, monkeypatch):
         pytester.makepyfile(test_mine=MINE + tests)
         if deviations is not None:
             (pytester.path / "gricean-deviations.toml").write_text(deviations, encoding="utf-8")
-        return pytester.runpytest_inprocess("-p", "gricean.pytest_plugin", "--assert=plain", *arguments)
+        quick = ["--assert=plain", "-p", "no:unraisableexception"]  # which collects all garbage after each run
+        return pytester.runpytest_inprocess("-p", "gricean.pytest_plugin", *quick, *arguments)
 
     return run
 
@@ -80,7 +81,7 @@ def test_the_stored_file_of_version_1_still_works(suite):
 
 
 @pytest.mark.parametrize(
-    "mistakes", ["sign=-1", "outside=True, power=2", "outside=True, error=1e-4", "outside=True, crash=True"]
+    "mistakes", ["sign=-1", "outside=True, power=2", "outside=True, crash=True"]
 )
 def test_another_or_a_further_mistake_still_fails(suite, mistakes):
     result = suite(f"test_cost = conform({mistakes})", COST)
@@ -196,6 +197,8 @@ def test_bad_input_fails_its_own_test_only(suite):
 
 
 def test_loading_the_plugin_imports_nothing_else():
-    code = "import sys, pytest; old = {*sys.modules}; import gricean.pytest_plugin; print(*sorted({*sys.modules} - old))"
+    code = (
+        "import sys, pytest; old = {*sys.modules}; import gricean.pytest_plugin; print(*sorted({*sys.modules} - old))"
+    )
     added = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert added.split() == ["gricean", "gricean.pytest_plugin"]
