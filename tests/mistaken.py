@@ -157,10 +157,8 @@ def politeness(on, table, alpha, cost_not):
 
     L0 = normalize(np.array(list(TRUTH.values())))
     phi, informative, kind = np.arange(20)[:, None] / 20, np.log(L0.T)[:, None], L0 @ np.arange(4)
-    if "weights added" in on:
-        utility = (phi + informative) + (1 - phi + kind)
-    else:
-        utility = phi * informative + (1 - phi) * kind
+    weigh = np.add if "weights added" in on else np.multiply
+    utility = weigh(phi, informative) + weigh(1 - phi, kind)
     return normalize(np.exp(alpha * (utility - cost_not * (np.arange(8) >= 4))))
 
 

@@ -33,6 +33,7 @@ def check(
     extreme: bool = False,
     seed: int = 0,
     cases: int | None = None,
+    exhaustive: bool = False,
     tolerance: float | None = None,
     timeout: float = TIMEOUT,
     **settings: Any,
@@ -41,6 +42,7 @@ def check(
 
     `candidate` is a function that names the settings that it takes, a command as a list of words, a `WebPPL`, or the
     path of saved results, whose numbers `scale` may say are "log" or "percent". Settings that are given do not vary.
+    The search ends once a failure is plain, unless it is `exhaustive`.
     """
     __tracebackhide__ = True
     if tolerance is not None and not 0 <= tolerance < 1:
@@ -67,7 +69,7 @@ def check(
             if listed is not None and takes is not None and (extra := set(listed) - set(takes)):
                 raise BadInput(f"{tested.name} does not take {min(extra)}", "vary only what it takes.")
             space = Space.of(instance, query, listed if takes is None else takes, {*settings, *held}, extreme)
-            report = search(space, tested, seed, cases, tolerance)
+            report = search(space, tested, seed, cases, tolerance, exhaustive)
         finally:
             tested.close()
     if report.failure:

@@ -106,7 +106,7 @@ class Uncertain:
 
     @classmethod
     def behind(cls, node: Node) -> "Uncertain | None":
-        """For weights Σ belief · L ** alpha, also written (Σ belief · true) · Z ** -alpha: the speaker they stand for."""
+        """The speaker whose weights are Σ belief · L ** alpha, also written (Σ belief · true) · Z ** -alpha."""
         if not isinstance(node, Normalize):
             return None
         found = None
@@ -169,7 +169,7 @@ class Listener:
 
 
 def _factors(node: Node) -> list[Node]:
-    """The factors of a product, from left to right. One whose own factors add no axis stays whole, as a binomial does."""
+    """The factors of a product, from left to right. A plain table on one axis, such as a binomial, stays whole."""
     factors = parts(node, "multiply")
     is_whole = not factors or (len(node.axes) <= 1 and not reasons(node))
     return [node] if is_whole else [part for factor in factors for part in _factors(factor)]

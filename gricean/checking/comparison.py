@@ -50,7 +50,7 @@ def is_single(values: Floats) -> bool:
 
 def _gain(case: Case) -> float:
     """The largest parameter, since any of them may be a speaker's alpha."""
-    return max([1.0, *(float(min(abs(x), 10**9)) for x in case.model.numbers().values())])
+    return max([1.0, *(float(abs(x)) if abs(x) < 10**9 else 1e9 for x in case.model.numbers().values())])
 
 
 def compare(case: Case, answer: Answer, expected: Floats, tolerance: float | None = None) -> Comparison:

@@ -69,6 +69,19 @@ def work(case: Case) -> int:
     return sum(node.size for node in walk(case.query.node))
 
 
+@dataclass
+class Allowance:
+    """Lets cases through while there is work to spare, and after that only those that are not unusually large."""
+
+    left: int
+    usual: int
+
+    def __call__(self, case: Case) -> bool:
+        is_allowed = (needed := work(case)) <= max(self.left, 4 * self.usual)
+        self.left -= needed * is_allowed
+        return is_allowed
+
+
 def diagnose(trials: Sequence[Trial], varied: Collection[str], tolerance: float | None) -> Diagnosis:
     turned = [found for trial in trials if (found := _transposed(trial, tolerance))]
     can_turn, are_answers = len(turned) == len(trials), all(trial.comparison for trial in trials)
@@ -148,24 +161,30 @@ class _Inquiry:
                 yield chosen
 
     def _reproduces(self, chosen: Choice) -> bool:
-        explains = False
+        """Whether the rival gives every answer that it can predict, and those hold a fair share of the failures."""
+        explained = 0
         for i, trial in enumerate(self.trials):
             self.budget -= trial.work
             if (found := self._compared(trial, chosen)) is None or not found.matches:
                 self.trials.insert(0, self.trials.pop(i))
                 return False
-            explains |= bool(trial.comparison and (trial.comparison.wrong & found.compared).any())
-        return explains
+            explained += bool(trial.comparison and (trial.comparison.wrong & found.compared).any())
+        return 4 * explained >= sum(not trial.passes for trial in self.trials)
 
     def _compared(self, trial: Trial, chosen: Choice) -> Comparison | None:
         """The answer beside the rival's, in the cells that floats would give reliably."""
-        if not isinstance(trial.reply, Answer) or (cells := trial.rivals(chosen)) is None:
+        if not isinstance(trial.reply, Answer):
             return None
+        cancel = any(kind.cancel for kind in chosen)
+        if (cells := trial.rivals(chosen)) is None:
+            if not cancel or not np.isnan(trial.reply.values).any():
+                return None
+            cells = np.full(tuple(map(len, trial.case.query.axes)), np.nan)  # as a power of a negative number gives
         found = compare(trial.case, trial.reply, cells, self.tolerance)
         if found.matches:
             return found
         is_sure = np.ones_like(found.wrong)
-        if any(kind.cancel for kind in chosen):  # Digits are lost where terms of both signs are added.
+        if cancel:  # Digits are lost where terms of both signs are added.
             size = np.nan_to_num(abs(found.expected), nan=np.inf, posinf=np.inf).max()
             with np.errstate(invalid="ignore"):
                 slack = (1 + size) ** 2 * (1e-4 if found.precision else 1e-11)

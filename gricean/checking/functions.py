@@ -23,6 +23,7 @@ from gricean.checking.saved_rows import Collector
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten
 from gricean_spec.labels import plain_label
+from gricean_spec.nodes import Axes
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,11 @@ class Function:
     def _answer(self, case: Case) -> Answer | Fault:
         replies: list[Answer | Fault] = []
         printed, given = io.StringIO(), self._given(case)
+        first = [given.pop(name) for name in self.arguments[: self.positional]]
 
         def run() -> None:
             try:
-                result = self.function(*map(given.pop, self.arguments[: self.positional]), **given)
+                result = self.function(*first, **given)
             except BaseException as error:
                 trace = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))  # type: ignore[union-attr]
                 replies.append(Fault("crash", f"raised {shorten(repr(error), 200)}", printed.getvalue() + trace))
@@ -132,7 +134,7 @@ def _read(result: Any, case: Case) -> Answer | Fault:
             result.to_series() if result.dims and all(dim in result.coords for dim in result.dims) else result.values
         )
     if hasattr(result, "iloc"):  # pandas
-        result = _from_pandas(result, names)
+        result = _from_pandas(result, case.query.axes)
     if isinstance(result, Mapping) or (isinstance(result, list) and result and isinstance(result[0], Mapping)):
         collector = Collector(Target(case.model, case.query), Printing())
         collector.add_nested(_plain(result), {}, "its answer")
@@ -155,9 +157,13 @@ def _read(result: Any, case: Case) -> Answer | Fault:
     return Fault("shape", message)
 
 
-def _from_pandas(frame: Any, names: list[str]) -> Any:
-    if frame.ndim == 2 and set(names) & {*frame.columns}:  # long
-        return frame.reset_index(drop=not any(frame.index.names)).to_dict("records")
+def _from_pandas(frame: Any, axes: Axes) -> Any:
+    names = [axis.name for axis in axes]
+    if frame.ndim == 2 and (keys := [name for name in names if name in frame.columns]):
+        others = {*frame.columns} - {*keys}
+        if not any(others and others <= {*map(plain_label, axis.labels)} for axis in axes if axis.name not in keys):
+            return frame.reset_index(drop=not any(frame.index.names)).to_dict("records")  # long
+        frame = frame.set_index(keys)
     if all(type(index).__name__ == "RangeIndex" for index in frame.axes):
         return frame.to_numpy()
     levels = [name for index in frame.axes for name in index.names]

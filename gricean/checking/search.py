@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice, starmap
-from typing import Any
 
 import numpy as np
 
 from gricean.checking import games
 from gricean.checking.candidates import Answer, Candidate, Case, Fault
 from gricean.checking.comparison import SINGLE, Floats, compare, fits_single, is_single
-from gricean.checking.diagnosis import Trial, diagnose, work
+from gricean.checking.diagnosis import Allowance, Trial, diagnose, work
 from gricean.checking.inputs import Settings, Space
 from gricean.checking.reports import Report
 from gricean.output.formats import json_value
@@ -32,15 +31,15 @@ class Search:
     tolerance: float | None
     is_single: bool = False  # An answer such as (1, 0) does not show its precision, but the candidate's others do.
 
-    def cases(self, inputs: Iterable[Settings]) -> Iterator[tuple[Settings, Case, Floats]]:
+    def cases(self, inputs: Iterable[Settings], allowance: Allowance | None) -> Iterator[tuple[Settings, Case, Floats]]:
         """Those inputs at which the model has an answer: a range may be declared wider than the equations allow."""
         for settings in inputs:
-            if case := self.space.case(settings):
+            if (case := self.space.case(settings)) and (allowance is None or allowance(case)):
                 with suppress(*(InvalidCell, Undecided) if settings else ()):
                     yield settings, case, exact_doubles(case.query)
 
-    def run(self, inputs: Iterable[Settings]) -> list[tuple[Settings, Trial]]:
-        asked = list(self.cases(inputs))
+    def run(self, inputs: Iterable[Settings], allowance: Allowance | None = None) -> list[tuple[Settings, Trial]]:
+        asked = list(self.cases(inputs, allowance))
         replies = self.candidate.answer([case for _, case, _ in asked]) if asked else []
         self.is_single |= any(isinstance(reply, Answer) and is_single(reply.values) for reply in replies)
         return [
@@ -104,16 +103,19 @@ class Search:
         return f"when {name} = {json_value(way.get(name, self.space.model.settings[name]))}"
 
 
-def search(space: Space, candidate: Candidate, seed: int, count: int | None, tolerance: float | None) -> Report:
+def search(
+    space: Space, candidate: Candidate, seed: int, count: int | None, tolerance: float | None, exhaustive: bool
+) -> Report:
     finder, default = Search(space, candidate, tolerance), space.case({})
     assert default is not None
     most = _SLOW_CASES if candidate.slow_start else MOST_CASES
     batches = space.batches(count or int(np.clip(_WORK // work(default), FEWEST_CASES, most)), seed)
+    allowance = None if count else Allowance(_WORK, work(default))
     results: list[tuple[Settings, Trial]] = []
     for batch in [chain.from_iterable(batches)] if candidate.slow_start else batches:
-        results += finder.run(batch)
-        # More inputs would add nothing to a failure that is already plain.
-        if sum(not trial.passes for _, trial in results) >= _PROBES or any(_is_stuck(t) for _, t in results):
+        results += finder.run(batch, allowance)
+        is_plain = sum(not trial.passes for _, trial in results) >= _PROBES
+        if (is_plain and not exhaustive) or any(_is_stuck(trial) for _, trial in results):
             break
     trials = [trial for _, trial in results]
     report = Report(space.model.name, candidate.name, trials, space.varied, seed=seed)
@@ -157,13 +159,19 @@ def judge(model: str, name: str, answers: Sequence[tuple[Case, Answer]], toleran
     }
     tables = dict.fromkeys(trial.case.query.text for trial in trials)
     holds = [f"{text} is right" for text in tables if all(t.case.query.text != text for t in failing)][:_PROBES]
-    scales: dict[str, Any] = {"--percent": lambda x: x / 100, "--log": np.exp}
-    for flag, undo in scales.items():
-        with np.errstate(all="ignore"):
-            undone = ((case, replace(answer, values=undo(answer.values))) for case, answer in answers)
-            if all(compare(case, answer, exact_doubles(case.query), 0.02).matches for case, answer in undone):
-                holds.append(f"the numbers look right as {flag} would read them")
+    holds += [f"the numbers look right as {flag} would read them" for flag in _scales(trials)]
     return replace(report, failure=smallest, found=diagnose(trials, stated, tolerance), holds=holds + _nearly(trials))
+
+
+def _scales(trials: Sequence[Trial]) -> list[str]:
+    found = [trial.comparison for trial in trials if trial.comparison]
+    actual = np.concatenate([cells.actual[cells.compared & ~np.isnan(cells.expected)] for cells in found])
+    expected = np.concatenate([cells.expected[cells.compared & ~np.isnan(cells.expected)] for cells in found])
+    with np.errstate(all="ignore"):
+        readings = {"--percent": actual / 100}
+        if (actual < 0).any():  # A 0 is either log 1 or an absent cell.
+            readings["--log"] = np.where(actual == 0, expected.round(), np.exp(np.nan_to_num(actual, nan=-np.inf)))
+        return [flag for flag, read in readings.items() if np.allclose(read, expected, rtol=0.02, atol=0.006)]
 
 
 def _not_vacuous(report: Report) -> Report:

@@ -14,7 +14,7 @@ import numpy as np
 from gricean.checking import games
 from gricean.checking.candidates import Answer, Case
 from gricean.checking.comparison import Floats, compare
-from gricean.checking.diagnosis import work
+from gricean.checking.diagnosis import Allowance, work
 from gricean.checking.inputs import Space, conventions
 from gricean.checking.mistakes import TRANSPOSED, Kind, kinds
 from gricean.checking.rivals import Rivals
@@ -27,7 +27,7 @@ from gricean_spec.questions import Query
 
 VERSION = 1
 
-_INPUTS, _EXTREME_INPUTS = 8, 40
+_INPUTS, _DEEPER_INPUTS, _EXTREME_INPUTS = 8, 3, 40
 _WORK = 60_000  # cells of all the tables of the inputs
 _FLAG_WORK = 350_000  # the same for the mistakes that are tried on them
 _OVERHEAD = 400  # of one evaluation, in cells
@@ -44,12 +44,19 @@ def vectors(model: Any, query: str | None = None, **settings: Any) -> dict[str, 
     default = space.case({})
     assert default is not None
     count = int(np.clip(_WORK // work(default), 1, _INPUTS)) if space.varied else 0
-    suite, usual = _Suite(kinds(instance, space.varied)), [{}, *space.spread(count)]
+    suite, allowance = _Suite(kinds(instance, space.varied)), Allowance(_WORK, work(default))
+    usual = [case for case in map(space.case, [{}, *space.spread(count)]) if case and allowance(case)]
     for text in queries:
-        for case in filter(None, map(space.case, usual)):
+        for case in usual:
             suite.add(Case(case.model, case.model.query(text), case.sent), is_extreme=False)
+    if games.is_game(instance) and not query and "depth" in instance.structure.keys() - instance.named:
+        # Some mistakes show only above the first level.
+        deeper = instance.with_settings(depth=instance.structure["depth"] + 1)
+        space = Space.of(deeper, list(deeper.tables)[-1], None, settings, extreme=False)
+        for case in filter(None, map(space.case, space.spread(_DEEPER_INPUTS, seed=1))):
+            suite.add(case, is_extreme=False)
     for given in extreme.spread(_EXTREME_INPUTS) if count == _INPUTS else ():
-        if suite.budget > -_FLAG_WORK / 2 and (found := extreme.case(given)):
+        if suite.budget > -_FLAG_WORK / 2 and (found := extreme.case(given)) and allowance(found):
             suite.add(found, is_extreme=True)
     return {
         "format": "gricean-vectors",

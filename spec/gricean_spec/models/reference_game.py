@@ -82,7 +82,20 @@ def model(
 
     levels = [(k, k + level_shift) for k in range(depth + 1) if k + level_shift >= 0]
     tables = {f"{name}{k}": T[i] for k, i in levels for name, T in (("S", S), ("L", L)) if k or name == "L"}
-    alphas = [1, 2, 3, Fraction(1, 2), Fraction(1, 10), Fraction(3, 2), 5, Fraction(1, 4), 0.7, 2.4, 3.7, 10]
+    alphas: list[float | Fraction] = [
+        1,
+        2,
+        3,
+        Fraction(1, 2),
+        Fraction(1, 10),
+        Fraction(3, 2),
+        5,
+        Fraction(1, 4),
+        0.7,
+        2.4,
+        3.7,
+        10,
+    ]
     # Each level multiplies the scores by alpha, and plain code should not underflow unless `check` is asked to try.
     alphas = [x for x in (*alphas, 1.1) if x ** min(depth, 20) <= 10]
     return Model(tables=tables, generators={"alpha": alphas}, variants=VARIANTS)
