@@ -51,7 +51,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--sample", type=float, default=1, metavar="SHARE", help="try this share of the mutants")
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
     parser.add_argument("--tests", nargs="+", metavar="PATH", help="in place of the area's own")
-    parser.add_argument("--patience", type=float, default=10, metavar="SECONDS", help="of tests for one mutant")
+    parser.add_argument("--patience", type=float, default=3, metavar="SECONDS", help="of tests for one mutant")
     parser.add_argument(
         "--resume",
         choices=["survivors", "new"],
@@ -67,7 +67,9 @@ def read_options() -> argparse.Namespace:
 
 def stage(folder: str) -> None:
     """Work in a copy, so that the tree may be edited meanwhile."""
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "build", "dist"), dirs_exist_ok=True)
+    shutil.copytree(
+        ROOT, folder, ignore=shutil.ignore_patterns(".*", "build", "dist", "node_modules"), dirs_exist_ok=True
+    )
     os.chdir(folder)
     sys.path[:0] = [os.path.abspath(part) for part in (".", "spec", "oracle", "impl")]
 

@@ -116,6 +116,7 @@ class Trials:
     def _prepare(self) -> None:
         self.functions: dict[tuple[str, str], list[FunctionType]] = defaultdict(list)
         self.caches: list[Any] = []
+        gc.unfreeze()  # What an earlier area froze would not be listed.
         for thing in gc.get_objects():
             if type(thing) is FunctionType and thing.__code__.co_filename in self.files:
                 self.functions[self.files[thing.__code__.co_filename], thing.__code__.co_qualname].append(thing)

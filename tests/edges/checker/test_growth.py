@@ -4,8 +4,8 @@ import math
 from fractions import Fraction as F
 
 import pytest
-from edges.expressions import cell_of, facts_on
 
+from edges.expressions import cell_of, facts_on
 from gricean_oracle.balls import Balls
 from gricean_oracle.prover.boxes import Rejected
 from gricean_oracle.prover.facts import Lemma

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 from itertools import product
 
 import pytest
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from gricean_oracle.balls import Balls, Refinement, ball_power, ball_sign
 from gricean_oracle.cells import FOLDED_BITS, INFINITY, MINUS_INFINITY, ONE, UNDEFINED, ZERO, Graph, terms_of, walk
@@ -331,7 +331,8 @@ def test_a_sign_is_not_guessed_past_the_budget(read):
 def test_a_power_of_a_ball_is_rounded_outward():
     assert ball_power(arb(0.25, 0.5), 2).contains(0.5625) and ball_power(arb(1, 0.125), 2) > 0.7
     with ctx.workprec(8):
-        assert ball_power(arb(0, 3), 21).contains(3**21)
+        balls = [ball_power(arb(0, 3), exponent) for exponent in range(20, 60)]
+    assert all(ball.contains(fmpz(3) ** exponent) for exponent, ball in enumerate(balls, 20))
 
 
 def test_sums_inside_sums_are_opened_to_a_fixed_depth(read):

@@ -130,6 +130,11 @@ exp(2*log(a) - 3*log(b) + c) -> a**2*exp(c)/b**3
 exp(-log(a)) -> 1/a
 exp(2000*log(a)) -> a**2000
 (-a)*2 -> -2*a
+2**(a/2)*3**(a/1007) -> ?
+(b*exp(a/6)) * (exp(a/2)*exp(a/3)) * 1007 -> 1007*b*exp(a)
+(exp(a/2) + 1007*exp(a/3)) * (exp(a/6)*a) -> ?
+(a*exp(a/6)) / (exp(a/2) + 1007*exp(a/3)) -> ?
+(a*exp(a/6)) / (1007*exp(a/2) + exp(a/3)) -> ?
 log(-n*a - m) -> ?
 exp(a/2)*exp(a/3) * (b*exp(a/6)) -> b*exp(a)
 (exp(a/2) + 2*exp(a/3)) * (b*exp(a/6)) -> ?
