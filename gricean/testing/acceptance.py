@@ -17,7 +17,7 @@ from gricean.testing.deviations import VERSION, Deviation
 
 def objection(check: Callable[..., Report], test: str, entry: Deviation | None) -> str | None:
     """Why the test fails, if it does."""
-    report = check()
+    report = check(exhaustive=True) if entry else check()  # so that one mistake does not hide another
     if entry is None:
         return (
             f"{report}{_offer(report, test, f'add this to {DEVIATIONS}, under `version = {VERSION}`')}"

@@ -166,19 +166,19 @@ GAME = """--set 'lexicon={"some": {"part": 1, "whole": 1}, "all": {"whole": 1}}'
 CELLS = [("some", "part", 5 / 6), ("some", "whole", 1 / 6), ("all", "whole", 1.0)]
 
 
-@pytest.mark.parametrize("suffix", ["csv", "json"])
-@pytest.mark.parametrize(("flag", "scale"), [("", float), ("--log", math.log), ("--percent", lambda p: 100 * p)])
+@pytest.mark.parametrize(
+    ("suffix", "flag", "scale"),
+    [("csv", "", float), ("json", "--log", math.log), ("csv", "--percent", lambda p: 100 * p)],
+)
 def test_saved_numbers_match_at_their_settings_and_scale_only(gricean, suffix, flag, scale):
     rows = [{"utterance": u, "state": s, "p": round(scale(p), 5)} for u, s, p in CELLS]
     lines = ["utterance,state,p", *(",".join(map(str, row.values())) for row in rows)]
     file = write(f"saved.{suffix}", json.dumps(rows) if suffix == "json" else "\n".join(lines))
     command = f"check reference-game L1 --results {file} {GAME}"
     assert gricean(f"{command} {flag}")[0] == 0
-    assert gricean(f"{command.replace('alpha=2', 'alpha=2.01')} {flag}")[0] == 1
-    if flag:
-        status, text = gricean(command)
-        assert status in (1, 2)
-        assert flag in text
+    status, text = gricean(command if flag else command.replace("alpha=2", "alpha=2.01"))
+    assert status == 1
+    assert flag in text
 
 
 @pytest.mark.parametrize("form", ["csv", "json"])

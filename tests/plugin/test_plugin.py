@@ -80,13 +80,22 @@ def test_the_stored_file_of_version_1_still_works(suite):
     result.stdout.fnmatch_lines(["*known deviation: We follow the paper*"])
 
 
-@pytest.mark.parametrize(
-    "mistakes", ["sign=-1", "outside=True, power=2", "outside=True, crash=True"]
-)
+@pytest.mark.parametrize("mistakes", ["sign=-1", "outside=True, power=2", "outside=True, crash=True"])
 def test_another_or_a_further_mistake_still_fails(suite, mistakes):
     result = suite(f"test_cost = conform({mistakes})", COST)
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["this is not the known deviation: * accepts CostOutsideAlpha*"])
+
+
+def test_a_known_deviation_does_not_end_the_search_early(suite):
+    late = """
+calls = iter(range(1000))
+def listener(lexicon, prior, costs, alpha):
+    assert next(calls) != 27
+    return make(outside=True)(lexicon, prior, costs, alpha)
+test_cost = gricean.conformance_tests("reference-game", "L1", listener, cases=40)
+"""
+    suite(late, COST).assert_outcomes(failed=1)
 
 
 def test_a_mended_mistake_and_an_error_past_the_tolerance_fail(suite):
