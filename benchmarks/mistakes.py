@@ -17,6 +17,7 @@ GROUPS = {
     "singles": ("One kind", mistaken.SINGLES),
     "elsewhere": ("One kind: other tables, depths, models and precisions", mistaken.ELSEWHERE),
     "pairs": ("Two or three kinds", mistaken.PAIRS),
+    "nan": ("One kind, which gives nothing but NaN", mistaken.ALL_NAN),
     "unlisted": ("Mistakes on no list", mistaken.UNLISTED),
     "correct": ("No mistake", mistaken.CORRECT),
 }

@@ -239,9 +239,10 @@ SINGLES = [
 _PLAIN = [trial for trial in SINGLES if trial.function in (game, game_without_costs) and not trial.options]
 ELSEWHERE = [
     *(Trial(t.row, t.switches, t.names, t.function, "S1") for t in _PLAIN if t.row not in ("2", "3", "4")),
-    *(Trial(t.row, t.switches, t.names, t.function, "L2") for t in _PLAIN if t.row != "3"),
+    *(Trial(t.row, t.switches, t.names, t.function, "L2") for t in _PLAIN if t.row not in ("3", "29")),
+    Trial("29", "best response, empty rows are guarded", "BestResponse", table="L2"),
+    Trial("29+17", "best response", "BestResponse NothingToNormalise", table="L2"),  # A word goes unsaid: 0/0.
     *(Trial(t.row, f"{t.switches}, single", t.names, t.function, t.table) for t in _PLAIN),
-    Trial("16", "0 log 0", "ZeroTimesLogZero", paper, "S1"),
     Trial("18", "empty rows are guarded, single", "Underflow", options=EXTREME),
     Trial("19", "averaged speakers", "AveragedSpeakers", paper),
     Trial("19", "averaged speakers", "AveragedSpeakers", book),
@@ -272,6 +273,9 @@ PAIRS = [
     Trial("17+18", "nothing", "NothingToNormalise Underflow", options=EXTREME),
     Trial("19+25", "averaged speakers, other grain", "AveragedSpeakers GrainOfStates", paper),
 ]
+
+# These return no number at all, as many other faults would. The kind is listed as one that would fit.
+ALL_NAN = [Trial("16", "0 log 0", "", *where) for where in ((joint, "L1"), (paper, "S1"), (paper, "L1"))]
 
 UNLISTED = [
     Trial("-", switches, "")

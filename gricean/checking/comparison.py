@@ -12,7 +12,8 @@ Floats = NDArray[np.float64]
 
 RELATIVE, FLOOR = 1e-9, 1e-300
 SINGLE = Precision(source="single floats")
-_SINGLE_RELATIVE, _SINGLE_FLOOR = 5e-6, 1e-35
+_SINGLE_RELATIVE = 5e-6
+_SINGLE_FLOOR = 1e-20  # Weights vanish near 1e-45, and are then divided by a total that may be as small as 1e-25.
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,8 @@ from gricean.checking.inputs import Space, conventions
 from gricean.checking.mistakes import TRANSPOSED, Kind, kinds
 from gricean.checking.rivals import Rivals
 from gricean.output.formats import json_settings
-from gricean_oracle import FormulaTooLarge, exact_doubles, exact_values
+from gricean_oracle import FormulaTooLarge, Value, exact_doubles, exact_values
+from gricean_oracle.cells import walk
 from gricean_spec import Instance, Undecided, load
 from gricean_spec.errors import InvalidCell
 from gricean_spec.labels import plain_label
@@ -31,7 +32,7 @@ _INPUTS, _DEEPER_INPUTS, _EXTREME_INPUTS = 8, 3, 40
 _WORK = 60_000  # cells of all the tables of the inputs
 _FLAG_WORK = 350_000  # the same for the mistakes that are tried on them
 _OVERHEAD = 400  # of one evaluation, in cells
-_LONGEST_EXACT = 2000
+_LONGEST_EXACT, _MOST_EXPONENTIALS = 2000, 60
 _PATIENCE = 3  # formulas of one table that may prove too long, before its others are left out
 _CLEARLY = 1e-6  # A flag promises a difference that a careful test would see.
 
@@ -121,13 +122,20 @@ class _Suite:
         for cell, value in zip(labels, exact_values(query).flat, strict=True):
             number, exact = value.double(), None
             if has_formulas and value.defined:
-                with suppress(FormulaTooLarge):
-                    exact = value.text() if len(value.text()) <= _LONGEST_EXACT else None
+                exact = _formula(value)
                 has_formulas = exact is not None
                 self.too_long[query.text] += not has_formulas
             finite = number if math.isfinite(number) else None if math.isnan(number) else str(number)
             key = "probability" if query.is_probability else "value"
             yield {**dict(query.fixed), **dict(cell), key: finite, "exact": exact}
+
+
+def _formula(value: Value) -> str | None:
+    """None if it is long. With many exponentials it would be, and finding that out takes seconds."""
+    if sum(cell.kind == "exp" for cell in walk(value._cell)) <= _MOST_EXPONENTIALS:
+        with suppress(FormulaTooLarge):
+            return text if len(text := value.text()) <= _LONGEST_EXACT else None
+    return None
 
 
 def _differs(case: Case, cells: Floats, expected: Floats) -> bool:
