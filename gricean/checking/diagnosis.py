@@ -143,7 +143,10 @@ class _Inquiry:
 
     def fitting(self, size: int) -> list[Choice]:
         found: dict[frozenset[str], Choice] = {}
-        for chosen in self._choices(size):
+        choices = list(self._choices(size))
+        if size > 1 and len(choices) * self.trials[0].work > self.budget / 3:
+            return []  # The model is too large to try pairs in.
+        for chosen in choices:
             if size > 1 and self.budget < 0:
                 return []  # Some pairs are untried, so one that fits may have a rival.
             if (names := frozenset(kind.name for kind in chosen)) not in found and self._reproduces(chosen):

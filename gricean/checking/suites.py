@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,8 +32,10 @@ VERSION = 1
 _INPUTS, _DEEPER_INPUTS, _EXTREME_INPUTS = 8, 3, 40
 _WORK = 60_000  # cells of all the tables of the inputs
 _FLAG_WORK = 350_000  # the same for the mistakes that are tried on them
-_OVERHEAD = 400  # of one evaluation, in cells
+_OVERHEAD, _ROW_WORK = 400, 6  # of one evaluation and of one written row, in cells
 _LONGEST_EXACT, _MOST_EXPONENTIALS = 2000, 60
+_FORMULA_TEXT = 100_000  # characters for one table, beyond its rationals
+_RATIONAL = re.compile(r"[-0-9/]+")
 _PATIENCE = 3  # formulas of one table that may prove too long, before its others are left out
 _CLEARLY = 1e-6  # A flag promises a difference that a careful test would see.
 
@@ -44,7 +47,8 @@ def vectors(model: Any, query: str | None = None, **settings: Any) -> dict[str, 
     space, extreme = (Space.of(instance, queries[0], None, settings, flag) for flag in (False, True))
     default = space.case({})
     assert default is not None
-    count = int(np.clip(_WORK // work(default), 1, _INPUTS)) if space.varied else 0
+    written = sum(instance.query(text).node.size for text in queries)
+    count = int(np.clip(_WORK // (work(default) + _ROW_WORK * written), 1, _INPUTS)) if space.varied else 0
     suite, allowance = _Suite(kinds(instance, space.varied)), Allowance(_WORK, work(default))
     usual = [case for case in map(space.case, [{}, *space.spread(count)]) if case and allowance(case)]
     for text in queries:
@@ -74,7 +78,7 @@ class _Suite:
         self.options = [kind for kind in options if kind.pairs or kind is firsts[kind.name]]
         self.cases: dict[str, dict[str, Any]] = {}
         self.caught: dict[str, str] = {}
-        self.too_long = Counter[str]()
+        self.too_long, self.written = Counter[str](), Counter[str]()
         self.budget = _FLAG_WORK
 
     def add(self, case: Case, is_extreme: bool) -> None:
@@ -118,13 +122,14 @@ class _Suite:
 
     def _rows(self, query: Query) -> Iterator[dict[str, Any]]:
         labels = product(*([(axis.name, plain_label(label)) for label in axis.labels] for axis in query.axes))
-        has_formulas = self.too_long[query.text] < _PATIENCE
+        has_formulas = self.too_long[query.text] < _PATIENCE and self.written[query.text] < _FORMULA_TEXT
         for cell, value in zip(labels, exact_values(query).flat, strict=True):
             number, exact = value.double(), None
             if has_formulas and value.defined:
                 exact = _formula(value)
-                has_formulas = exact is not None
-                self.too_long[query.text] += not has_formulas
+                self.too_long[query.text] += exact is None
+                self.written[query.text] += len(exact) if exact and not _RATIONAL.fullmatch(exact) else 0
+                has_formulas = exact is not None and self.written[query.text] < _FORMULA_TEXT
             finite = number if math.isfinite(number) else None if math.isnan(number) else str(number)
             key = "probability" if query.is_probability else "value"
             yield {**dict(query.fixed), **dict(cell), key: finite, "exact": exact}
