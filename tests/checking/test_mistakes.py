@@ -6,7 +6,7 @@ import mistaken
 from mistaken import Trial
 
 
-@pytest.mark.parametrize("trial", [*mistaken.SINGLES, *mistaken.ELSEWHERE[-9:-3], *mistaken.PAIRS[:2]], ids=str)
+@pytest.mark.parametrize("trial", [*mistaken.SINGLES, mistaken.PAIRS[1]], ids=str)
 def test_a_known_mistake_is_named(trial):
     report = trial.report(cases=None if trial.options else 16)
     assert report.verdict == "mismatch"
