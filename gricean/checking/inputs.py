@@ -9,11 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from gricean.checking import games
+from gricean.checking.anatomy import Speaker
 from gricean.checking.candidates import Case
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten
-from gricean_spec.nodes import Variable
+from gricean_spec.nodes import Variable, walk
 
 Settings = dict[str, Any]
 Pick = Callable[[Sequence[Any]], Any]
@@ -79,14 +80,20 @@ class Space:
                 found[name] = list(dict.fromkeys([argument.default, *(argument.choices or (False, True))]))
         return found
 
+    @cached_property
+    def _extremes(self) -> list[Fraction]:
+        """Each speaker multiplies rounding errors by alpha. Past a gain of 1e5, no code in doubles is right to 1e-9."""
+        if not self.extreme:
+            return []
+        levels = sum(Speaker.of(node) is not None for node in walk(self.model.query(self.query).node))
+        return [min(x, Fraction(round(max(_EXTREME) ** (1 / max(levels, 1))))) for x in _EXTREME]
+
     def _values(self, parameter: Variable, default: Fraction, declared: Sequence[Any] | None) -> list[Any]:
         low, high = parameter.within.low, parameter.within.high
         inside = [low + (high - low) * x for x in _PLAIN if 0 <= x <= 1] if low is not None and high is not None else []
         usual = declared or [default, *_PLAIN, *inside, *(default * factor for factor in _FACTORS)]
         return list(
-            dict.fromkeys(
-                x for x in [*usual, *_EXTREME * self.extreme] if x in (declared or ()) or x in parameter.within
-            )
+            dict.fromkeys(x for x in [*usual, *self._extremes] if x in (declared or ()) or x in parameter.within)
         )
 
     def neutral(self, name: str) -> list[Settings]:

@@ -58,3 +58,9 @@ def test_a_seed_repeats():
     runs = [Trial("", "nothing", "").report(seed=seed, cases=10) for seed in (3, 3, 4)]
     first, again, other = ([trial.case.sent for trial in report.trials] for report in runs)
     assert first == again != other
+
+
+def test_extreme_inputs_stay_within_the_reach_of_doubles():
+    report = Trial("", "nothing", "", mistaken.game_in_logs, "L2", mistaken.EXTREME).report()
+    assert report.verdict == "match"
+    assert 100 < max(trial.case.sent["alpha"] for trial in report.trials) < 1000
