@@ -21,7 +21,6 @@ from gricean.checking.mistakes import TRANSPOSED, Kind, kinds
 from gricean.checking.rivals import Rivals
 from gricean.output.formats import json_settings
 from gricean_oracle import FormulaTooLarge, Value, exact_doubles, exact_values
-from gricean_oracle.cells import walk
 from gricean_spec import Instance, Undecided, load
 from gricean_spec.errors import InvalidCell
 from gricean_spec.labels import plain_label
@@ -137,7 +136,7 @@ class _Suite:
 
 def _formula(value: Value) -> str | None:
     """None if it is long. With many exponentials it would be, and finding that out takes seconds."""
-    if sum(cell.kind == "exp" for cell in walk(value._cell)) <= _MOST_EXPONENTIALS:
+    if value.exponentials <= _MOST_EXPONENTIALS:
         with suppress(FormulaTooLarge):
             return text if len(text := value.text()) <= _LONGEST_EXACT else None
     return None

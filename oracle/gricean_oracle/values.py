@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 from numpy.typing import NDArray
 
 from gricean_oracle.balls import PRECISIONS, ball_sign
-from gricean_oracle.cells import INFINITY, UNDEFINED, Cell, to_fraction
+from gricean_oracle.cells import INFINITY, UNDEFINED, Cell, to_fraction, walk
 from gricean_oracle.expressions import Expression, Product
 from gricean_oracle.formulas import Formulas
 from gricean_oracle.quotients import FormulaTooLarge
@@ -57,6 +57,11 @@ class Value:
         """None unless its closed form is a rational that is not too large to write."""
         value = self._rules.rational(self._cell)
         return None if value is None else to_fraction(value)
+
+    @property
+    def exponentials(self) -> int:
+        """How many stand behind it: a quick sign of how long its formula would be."""
+        return sum(cell.kind == "exp" for cell in walk(self._cell))
 
     def _formula(self) -> Expression:
         if self._expression is None:
