@@ -29,7 +29,7 @@ node_modules/.bin/webppl:
 
 # Needs Node.js and R.
 test-peers: $(READY) node_modules/.bin/webppl
-	$(BIN)/python -m pytest -q -m peers
+	PATH="$(CURDIR)/node_modules/.bin:$$PATH" $(BIN)/python -m pytest -q -m peers
 
 # Needs Chromium.
 test-browser: $(READY)
