@@ -96,7 +96,8 @@ def _run(arguments: list[str]) -> None:
         pass
 
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        app.command(name)(_exiting(import_module(f"gricean.cli.{name}").command))
+        command = import_module(f"gricean.cli.{name}").command
+        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(_exiting(command))
     app(arguments, prog_name="gricean")
 
 

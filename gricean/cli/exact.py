@@ -56,10 +56,13 @@ def command(
             floats = decimals = None
             if not variables(question.node):
                 floats = np.array([[value.double() for value in values.flat]])
-                decimals = np.frompyfunc(lambda value: value.decimal(places), 1, 1)(values) if places else None
+                decimals = (
+                    np.array([[value.decimal(places) for value in values.flat]], dtype=object) if places else None
+                )
             current = instance.settings
             points = {name: [current[name]] for name in point}
-            yield Block(instance, question, points, floats, decimals, np.frompyfunc(written, 1, 1)(values))
+            exact = np.array([[written(value) for value in values.flat]], dtype=object)
+            yield Block(instance, question, points, floats, decimals, exact)
 
     deliver(blocks(), sweeps, format, digits, plot)
     if refused:

@@ -104,13 +104,16 @@ def _print_terminal(columns: Sequence[str], rows: Iterable[Sequence[Any]], title
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in columns:
-        table.add_column(printable(column), overflow="fold")
-    for row in rows:
-        table.add_row(*("" if cell is None else printable(str(cell)) for cell in row))
+    texts = [["" if cell is None else printable(str(cell)) for cell in row] for row in rows]
+    width = shutil.get_terminal_size().columns
+    for i, column in enumerate(columns):
+        # Names stay whole if there is room, and sentences wrap.
+        are_names = all(" " not in row[i] and len(row[i]) < width / 2 for row in texts)
+        table.add_column(printable(column), overflow="fold", no_wrap=are_names and i == 0)
+    for row in texts:
+        table.add_row(*row)
     # In a pipe nothing is folded, so that each row can be searched as one line.
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 1_000_000
-    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    console = Console(markup=False, emoji=False, highlight=False, width=width if sys.stdout.isatty() else 1_000_000)
     with console.capture() as capture:
         if title:
             console.print(printable(title), style="bold")

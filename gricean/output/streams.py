@@ -37,7 +37,7 @@ def progress(items: Iterable[T], total: int | None = None) -> Iterator[T]:
     for item in rest:
         yield item
         done += 1
-        if time.monotonic() - start > _QUIET_SECONDS and sys.stderr.isatty():
+        if time.monotonic() - start > _QUIET_SECONDS and done != total and sys.stderr.isatty():
             break
     else:
         return

@@ -98,6 +98,13 @@ def test_labels_stay_text_in_every_format(cli, tmp_path):
     assert "[red]:100:" in shown["table"] and "\x1b" not in shown["table"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_latex_sets_exact_values_as_mathematics(cli):
+    done = cli("exact", "apples-joint", "L0(state | utterance=some)", "--format", "latex")
+    assert (done.status, done.err) == (0, "")
+    assert r"1 & $0.0967742$ & $\frac{3}{31}$ \\" in done.out
+
+
 def test_a_query_may_start_with_a_minus(cli):
     assert rows(cli("exact", "apples-joint", "-alpha/4", "--format", "csv").out) == [
         {"value": "-0.25", "exact": "-1/4"}
