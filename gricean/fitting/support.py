@@ -1,7 +1,7 @@
 """The support of the flat prior: a box of parameters, less what related bounds cut away."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -12,7 +12,7 @@ from gricean.fitting.arrays import Array, LogDensity
 from gricean.fitting.enclosures import judge, margin
 from gricean_spec.errors import BadInput
 from gricean_spec.nodes import Variable
-from gricean_spec.questions import Connective, Formula, comparisons
+from gricean_spec.questions import Connective, Formula, comparisons, conjuncts
 
 FAR = 1e100  # an end beyond this is no bound
 _NEAR = 1e-300  # an open end at 0 stands for this
@@ -37,7 +37,7 @@ class Support:
         return cls(names, low, high).within(Connective("and", tuple(wheres))) if (low < high).all() else None
 
     def within(self, where: Formula) -> "Support | None":
-        if not (cuts := (*self.cuts, *_conjuncts(where))):
+        if not (cuts := (*self.cuts, *conjuncts(where))):
             return self
         if equations := [part for part in comparisons(where) if part.relation == "=="]:
             left, right = equations[0].left_text, equations[0].right_text
@@ -131,14 +131,6 @@ def _end(end: Fraction | None, closed: bool, outwards: int) -> float:
     if closed and Fraction(repr(float(end))) == end:
         return float(end)
     return math.nextafter(float(end), -outwards * math.inf) if end else -outwards * _NEAR
-
-
-def _conjuncts(formula: Formula) -> Iterator[Formula]:
-    if isinstance(formula, Connective) and formula.kind == "and":
-        for part in formula.parts:
-            yield from _conjuncts(part)
-    else:
-        yield formula
 
 
 def _ranks(values: Array) -> Array:

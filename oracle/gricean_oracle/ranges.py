@@ -1,7 +1,7 @@
 """The box over which a formula must hold: the declared ranges, narrowed by the plain bounds of a `where`."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
@@ -12,15 +12,7 @@ from gricean_oracle.tables import Tables
 from gricean_spec.errors import BadInput
 from gricean_spec.intervals import Interval
 from gricean_spec.nodes import variables
-from gricean_spec.questions import Comparison, Formula
-
-
-def _conjuncts(formula: Formula) -> Iterator[Comparison]:
-    if isinstance(formula, Comparison):
-        yield formula
-    elif formula.kind == "and":
-        for part in formula.parts:
-            yield from _conjuncts(part)
+from gricean_spec.questions import Comparison, Formula, conjuncts
 
 
 def rational_beyond(cell: Cell, upward: bool) -> Fraction | None:
@@ -34,7 +26,7 @@ def rational_beyond(cell: Cell, upward: bool) -> Fraction | None:
 def narrowed(ranges: Mapping[str, Interval], where: Formula) -> dict[str, Interval]:
     """A box that holds every point of `where`. Only linear bounds on a single parameter narrow it."""
     box = dict(ranges)
-    for bound in _conjuncts(where):
+    for bound in (part for part in conjuncts(where) if isinstance(part, Comparison)):
         names = list(variables(bound.left, bound.right))
         if bound.relation in ("==", "!=") or len(names) != 1 or names[0] not in box:
             continue

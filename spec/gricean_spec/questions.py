@@ -42,6 +42,15 @@ def comparisons(formula: Formula) -> Iterator[Comparison]:
             yield from comparisons(part)
 
 
+def conjuncts(formula: Formula) -> Iterator[Formula]:
+    """The parts that must all hold: those of a top-level `and`, or else the formula itself."""
+    if isinstance(formula, Comparison) or formula.kind != "and":
+        yield formula
+    else:
+        for part in formula.parts:
+            yield from conjuncts(part)
+
+
 @dataclass(frozen=True)
 class Query:
     text: str

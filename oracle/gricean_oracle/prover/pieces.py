@@ -20,7 +20,7 @@ from gricean_oracle.tables import Tables
 from gricean_spec import limits
 from gricean_spec.intervals import Interval
 from gricean_spec.nodes import Axes, Node, union
-from gricean_spec.questions import Claim, Comparison, Formula, comparisons
+from gricean_spec.questions import Claim, Comparison, Formula, comparisons, conjuncts
 
 SATISFYING = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 MOST_CASES = 5  # factors of unknown sign in one truth table
@@ -41,14 +41,6 @@ class Statement:
     @property
     def defined(self) -> bool:
         return UNDEFINED not in self.differences.values()
-
-
-def conjuncts(formula: Formula) -> Iterator[Formula]:
-    if isinstance(formula, Comparison) or formula.kind != "and":
-        yield formula
-    else:
-        for part in formula.parts:
-            yield from conjuncts(part)
 
 
 def truth(formula: Formula, signs: Mapping[Comparison, Signs]) -> bool | None:

@@ -19,7 +19,7 @@ from gricean_oracle.prover.calculus import derivative, names_in, substitute
 from gricean_oracle.prover.edges import edges
 from gricean_oracle.prover.facts import NEGATIVE, POSITIVE
 from gricean_oracle.prover.ladder import Ladder
-from gricean_oracle.prover.pieces import Piece, Statement, conjuncts, faces
+from gricean_oracle.prover.pieces import Piece, Statement, faces
 from gricean_oracle.prover.points import at_share, fraction_of, middle, sign_at, simplest
 from gricean_oracle.prover.roots import NARROW, Root, narrow, roots_of, solve
 from gricean_oracle.prover.search import EmptyRange, NothingDefined, Open, Proof, Search, exact_cut, settle
@@ -30,7 +30,7 @@ from gricean_spec import graph as nodes
 from gricean_spec.errors import BadInput, InvalidCell, Undecided
 from gricean_spec.intervals import Interval
 from gricean_spec.nodes import Node, Variable
-from gricean_spec.questions import Claim, Comparison, Connective, Formula, Relation
+from gricean_spec.questions import Claim, Comparison, Connective, Formula, Relation, conjuncts
 
 Status: TypeAlias = Literal["holds", "fails", "unknown", "outside", "undefined"]
 _ROUNDS = 30  # of splitting the stretches that are neither proved nor refuted whole
