@@ -51,7 +51,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--sample", type=float, default=1, metavar="SHARE", help="try this share of the mutants")
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
     parser.add_argument("--tests", nargs="+", metavar="PATH", help="in place of the area's own")
-    parser.add_argument("--patience", type=float, default=3, metavar="SECONDS", help="of tests for one mutant")
+    parser.add_argument("--patience", type=float, default=1.5, metavar="SECONDS", help="of tests for one mutant")
     parser.add_argument(
         "--resume",
         choices=["survivors", "new"],
@@ -83,10 +83,11 @@ def choose(area: Area, options: argparse.Namespace) -> list[Mutant]:
 
 def run(name: str, options: argparse.Namespace) -> Counter[str]:
     mutants, log = choose(AREAS[name], options), options.output / f"{name}.jsonl"
-    earlier = map(json.loads, log.read_text().splitlines()) if options.resume and log.exists() else ()
-    outcomes = {entry["key"]: entry["outcome"] for entry in earlier}
+    earlier = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+    killers = {entry["key"]: entry["test"] for entry in earlier if entry["test"]}
+    outcomes = {entry["key"]: entry["outcome"] for entry in earlier if options.resume}
     settled = KILLED if options.resume == "survivors" else OUTCOMES
-    with log.open("a" if options.resume else "w", buffering=1) as file:
+    with log.open("a", buffering=1) as file:
 
         def record(mutant: Mutant, outcome: str, test: str) -> None:
             outcomes[mutant.key] = outcome
@@ -95,7 +96,7 @@ def run(name: str, options: argparse.Namespace) -> Counter[str]:
         if waiting := [mutant for mutant in mutants if outcomes.get(mutant.key) not in settled]:
             tests = options.tests or [path for path in AREAS[name].tests.split() if os.path.exists(path)]
             quiet = [f"-pno:{plugin}" for plugin in ("terminal", "cacheprovider", "logging", "xdist", "faulthandler")]
-            trials = Trials(waiting, options.patience, record)
+            trials = Trials(waiting, options.patience, killers, record)
             pytest.main([*tests, *quiet, "--assert=plain", "--capture=sys"], [trials])
             if not trials.seconds:
                 sys.exit(f"No test passed. Run pytest {' '.join(tests)} to see why.")

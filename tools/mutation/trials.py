@@ -9,7 +9,7 @@ import signal
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -62,8 +62,15 @@ def _inner(code: CodeType) -> Iterator[CodeType]:
 class Trials:
     """A pytest plugin that takes the place of the loop over tests."""
 
-    def __init__(self, mutants: Sequence[Mutant], patience: float, record: Callable[[Mutant, str, str], None]) -> None:
+    def __init__(
+        self,
+        mutants: Sequence[Mutant],
+        patience: float,
+        killers: Mapping[str, str],
+        record: Callable[[Mutant, str, str], None],
+    ) -> None:
         self.mutants, self.patience, self.record = mutants, patience, record
+        self.killers = killers  # the test that last killed each mutant, by its key
         self.files = {os.path.abspath(mutant.file): mutant.file for mutant in mutants}
         self.items: dict[str, pytest.Item] = {}
         self.seconds: dict[str, float] = {}  # of each test that passes
@@ -128,7 +135,7 @@ class Trials:
         gc.freeze()
 
     def _tests(self, mutant: Mutant) -> Iterator[str]:
-        """The tests that reach the mutant: those that killed its neighbours, then quick ones unlike each other."""
+        """The tests that reach the mutant: its last killer, those of its neighbours, then quick and unlike ones."""
         reaching, around = (
             set().union(*(self.covering[mutant.file, line] for line in lines))
             for lines in (mutant.lines, mutant.statement)
@@ -140,6 +147,8 @@ class Trials:
         for test in sorted((reaching or around) & self.seconds.keys(), key=lambda test: (self.seconds[test], test)):
             kinds[kind := (test.partition("[")[0], *(test in tests for tests in by_line))] += 1
             cost[test] = self.seconds[test] * kinds[kind] / (1 + 30 * near[test] + 10 * far[test])
+        if (killer := self.killers.get(mutant.key)) in cost:
+            cost[killer] = -1.0
         spent = 0.0
         for test in sorted(cost, key=cost.__getitem__):
             if not spent or spent + self.seconds[test] <= self.patience:
