@@ -59,6 +59,7 @@ bench: $(READY) .venv-peers/.installed node_modules/.bin/webppl
 	$(BIN)/python benchmarks/models.py
 	$(BIN)/python benchmarks/models.py --front-ends
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/webppl.py --webppl node_modules/.bin/webppl
 	$(BIN)/python benchmarks/prover.py
 	$(BIN)/python benchmarks/solvers.py

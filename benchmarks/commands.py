@@ -6,18 +6,15 @@ Prints a Markdown table of seconds. A run that ends with a status other than 0 i
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import gricean
+import processes
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ("divergence_speaker", "word_by_word", "comparison_class", "deep_recursion")
-TIME_LIMIT = 20
+TIME_LIMIT = 60
 
 
 def commands(name: str, vectors: Path) -> dict[str, list[str]]:
@@ -42,17 +39,11 @@ def commands(name: str, vectors: Path) -> dict[str, list[str]]:
 
 
 def timed(arguments: list[str], output: Path, cpu: bool) -> str:
-    def clock() -> float:
-        return os.times().children_user + os.times().children_system if cpu else time.perf_counter()
-
-    start = clock()
-    with output.open("wb") as file:
-        try:
-            command = [sys.executable, "-m", "gricean", *arguments]
-            status = subprocess.run(command, stdout=file, stderr=subprocess.DEVNULL, timeout=TIME_LIMIT).returncode
-        except subprocess.TimeoutExpired:
-            return f"over {TIME_LIMIT}"
-    return f"{clock() - start:.2f}" + (f" (status {status})" if status else "")
+    run = processes.run([processes.GRICEAN, *arguments], TIME_LIMIT)
+    output.write_bytes(run.output)
+    if run.status is None:
+        return f"over {TIME_LIMIT}"
+    return f"{run.cpu_seconds if cpu else run.seconds:.2f}" + (f" (status {run.status})" if run.status else "")
 
 
 def main() -> None:

@@ -8,20 +8,16 @@ It needs `npm install webppl@0.9.15` and a Unix. A program of your own must set 
 
 import argparse
 import json
-import os
 import re
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-GRICEAN = str(Path(sys.executable).with_name("gricean"))
+import processes
+
 QUERY = "L1(state | utterance=some)"
 PRINT_STATES = """
 var heardSome = marginalize(pragmaticListener('some'), 'state')
@@ -29,33 +25,14 @@ console.log(JSON.stringify(map(function(s) { return Math.exp(heardSome.score(s))
 """
 
 
-@dataclass
-class Run:
-    seconds: float
-    cpu_seconds: float
-    mebibytes: float
-    output: str
-
-
-def run_once(command):
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, encoding="utf-8") as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed:\n{output}")
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak, output)
-
-
 def median_run(command, repeats):
-    runs = [run_once(command) for _ in range(repeats)]
+    runs = [processes.run(command).expect(0) for _ in range(repeats)]
     median = statistics.median_low(run.seconds for run in runs)
     return next(run for run in runs if run.seconds == median)
 
 
 def gricean(command, n, *options):
-    return [GRICEAN, command, "apples-joint", QUERY, "--set", f"n={n}", "--format", "json", *options]
+    return [processes.GRICEAN, command, "apples-joint", QUERY, "--set", f"n={n}", "--format", "json", *options]
 
 
 def probabilities(run):
@@ -72,10 +49,8 @@ def main():
         parser.error(
             "WebPPL was not found: run `npm install webppl@0.9.15`, and pass --webppl node_modules/.bin/webppl"
         )
-    # An installed package has its bytecode. A source tree gets it from a first run.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    for command in ("eval", "exact"):
-        run_once(gricean(command, 3))
+    for command in ("eval", "exact"):  # to write the bytecode
+        processes.run(gricean(command, 3))
     source = arguments.program.read_text(encoding="utf-8")
 
     print(f"`{QUERY}`, whole processes, median of {arguments.repeats}. WebPPL runs {arguments.program.name}.\n")
