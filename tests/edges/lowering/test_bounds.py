@@ -169,3 +169,7 @@ def test_inside_minds_open_ends(inner, expected):
     node = within(inner).node
     assert bounds(node)[node].inside(Interval(F(0), F(1), True, False)) is expected
     assert bounds(mirrored := (-within(inner)).node)[mirrored].inside(Interval(F(-1), F(0), False, True)) is expected
+
+
+def test_the_reciprocal_of_an_infinite_end_leaves_later_ends_exact():
+    assert reach(1 / within("[1, inf)") + F(1, 3)) == "(1/3, 4/3]"

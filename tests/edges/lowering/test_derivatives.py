@@ -180,3 +180,11 @@ def test_a_refusal_points_to_the_line_of_the_model():
     ratio = 1 / Parameter("p", 1)
     with pytest.raises(BadInput, match=r"test_derivatives.py:\d+: cannot differentiate.*\n +ratio = 1 /"):
         cells(ratio, "diff(T, p)")
+
+
+def test_a_row_that_is_uniform_for_want_of_mass_has_no_slope():
+    a = Parameter("a", 1)
+    weights = gricean_spec.exp(a * x) * table([[1, 1, 0], [0, 0, 0]], y, x)
+    logistic = math.e / (1 + math.e) ** 2
+    model = Model({"T": gricean_spec.normalize(weights, over=x, empty="uniform")})
+    assert_cells(model, [[-logistic, logistic, 0], [0, 0, 0]], "diff(T, a)")

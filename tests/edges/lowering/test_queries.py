@@ -436,3 +436,20 @@ def test_nesting_to_the_left_counts_too():
         read_number("(" * 67 + "1" + "*1+1)" * 67 + "*1+1")
     with pytest.raises(TooLarge):
         read_number("1e" + "0" * 100)
+
+
+@pytest.mark.parametrize(("within", "value"), [("(0, inf)", "1/c"), ("(-inf, 1)", "log(c)")])
+def test_a_stand_in_that_reaches_infinity_is_undefined_there(within, value):
+    k, c = Parameter("k", 0.5, within), Parameter("c", 1, "[0, 1]")
+    query = load(Model({"T": 1 / (1 + k * k), "U": c})).query(f"T[k={value}]", free=["c"])
+    at_zero = replace(query, node=Substitution({"c": table(0).node})(query.node))
+    assert math.isnan(exact_doubles(at_zero))
+
+
+def test_a_structure_in_brackets_that_narrows_a_range_refuses_the_value_in_force():
+    def narrowing(n: int = 5):
+        return Model({"T": Parameter("k", 1, f"[0, {n}]")})
+
+    assert_cells(narrowing, 3, "T[n=3]", k=3)
+    with pytest.raises(BadInput, match=r"k = 3 is outside its range \[0, 2\]"):
+        cells(narrowing, "T[n=2]", k=3)
