@@ -16,7 +16,7 @@ def describe(text: str, engine: Engine) -> str:
         return f"{text}\nruns node by node in wide arithmetic, because {engine.obstacle}"
     varying, cells = len(program.cells), len(program.fixed)
     lines = [text, f"{cells:,} cells, of which {cells - varying:,} are known beforehand", "", "rules:"]
-    lines += [f"  {name:<16} {says}" for name, says in RULES.items() if program.rules[name]]
+    lines += [f"  {name:<16} {says}" for name, says in RULES.items() if name in program.rules]
     names: dict[Step, str] = {}
     rows: list[tuple[str, int, str]] = []
     for step in program.steps:

@@ -3,7 +3,6 @@
 A step's vector has one *slot* for each distinct value that it computes, and each slot holds one number for each point.
 """
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -63,7 +62,7 @@ class Program:
     cells: Array
     slots: Array
     fixed: Array
-    rules: Counter[str] = field(default_factory=Counter)
+    rules: set[str] = field(default_factory=set)
 
     @property
     def work(self) -> int:
@@ -104,7 +103,8 @@ def prune(program: Program) -> Program:
             whole.add(step)
         if step in whole or step in needed:
             smaller = _restrict(step, None if step in whole else np.flatnonzero(needed[step]))
-            program.rules["needed-cells"] += smaller.size < step.size and bool(step.operands)
+            if smaller.size < step.size and step.operands:
+                program.rules.add("needed-cells")
             for operand, picks in zip(smaller.operands, smaller.picks, strict=True):
                 need(operand, picks)
             kept.append((step, smaller))

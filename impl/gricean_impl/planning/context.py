@@ -1,12 +1,11 @@
 """What planning works on: factors, and the memory that makes equal factors one object, so that they can cancel."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import wraps
 from itertools import count
 from math import inf, prod
-from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, TypeVarTuple
 
 import numpy as np
 
@@ -17,7 +16,8 @@ Axis: TypeAlias = tuple[str, int]  # name and length
 Axes: TypeAlias = tuple[Axis, ...]  # sorted
 Slots: TypeAlias = tuple[Step, Array]  # a vector, and the slot in it of each cell
 
-Arguments = ParamSpec("Arguments")
+Arguments = TypeVarTuple("Arguments")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -27,17 +27,19 @@ class Unplannable(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Codes:
+    """An array of slots that can be a key, since `Context.shared` makes one for all equal arrays."""
+
     array: Array
 
 
 @dataclass
 class Context:
     limit: float  # parameter-free numbers between 1/limit and limit are worked out while planning
-    rules: Counter[str] = field(default_factory=Counter)
+    rules: set[str] = field(default_factory=set)  # the names of those that applied
     steps: list[Step] = field(default_factory=list)
-    required: dict[tuple["Factor", tuple["Known", ...]], None] = field(default_factory=dict)
+    required: list[tuple["Factor", "Masks"]] = field(default_factory=list)  # to be positive where the masks hold
     memory: dict[Hashable, Any] = field(default_factory=dict)
-    table: str | None = None
+    table: str | None = None  # the model's table that is being planned
 
     def shared(self, codes: Array) -> "Codes":
         """One object for equal arrays. The levels of a recursion have the same codes, and so share their planning."""
@@ -54,14 +56,14 @@ class Context:
         return step
 
 
-def remembered(
-    function: Callable[Concatenate[Context, Arguments], Result],
-) -> Callable[Concatenate[Context, Arguments], Result]:
+def remembered(function: Callable[[Context, *Arguments], Result]) -> Callable[[Context, *Arguments], Result]:
+    """Within one planning, the same arguments give the same object."""
+
     @wraps(function)
-    def once(context: Context, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
-        key = (function, arguments, *named.items())
+    def once(context: Context, /, *arguments: *Arguments) -> Result:
+        key = (function, arguments)
         if key not in context.memory:
-            context.memory[key] = function(context, *arguments, **named)
+            context.memory[key] = function(context, *arguments)
         result: Result = context.memory[key]
         return result
 
@@ -89,10 +91,6 @@ class Known(Factor):
 
     values: Array
 
-    @property
-    def is_mask(self) -> bool:
-        return bool(self.values.dtype == bool)
-
 
 @dataclass(eq=False, repr=False)
 class Varying(Factor):
@@ -106,7 +104,7 @@ class Varying(Factor):
     build: Callable[..., Slots]
     powers: int = 0
     doubts: tuple[Callable[[], None], ...] = ()
-    rounded: bool = True
+    rounded: bool = True  # as all are but a parameter
     table: str | None = None
     bounds: tuple[float, float] = (-inf, inf)
     power_of: tuple[Factor, Factor] | None = None  # its base and exponent
@@ -129,6 +127,17 @@ def size(axes: Iterable[Axis]) -> int:
 
 def without(axes: Axes, others: Axes) -> Axes:
     return tuple(axis for axis in axes if axis not in others)
+
+
+def nested(items: Iterable[Item], axes_of: Callable[[Item], Axes]) -> list[list[Item]]:
+    """The items in groups, each led by one whose axes include those of the others."""
+    groups: list[list[Item]] = []
+    for item in sorted(items, key=lambda item: -len(axes_of(item))):
+        if home := next((group for group in groups if set(axes_of(item)) <= set(axes_of(group[0]))), None):
+            home.append(item)
+        else:
+            groups.append([item])
+    return groups
 
 
 def touches(factor: Factor, axes: Axes) -> bool:

@@ -4,10 +4,11 @@ from math import log
 
 import numpy as np
 
-from gricean_impl.layout import Array, every
+from gricean_impl.layout import Array, every, spread
 from gricean_impl.matrices import Matrix, added_up, assemble
 from gricean_impl.planning.context import (
     Axes,
+    Axis,
     Codes,
     Context,
     Factor,
@@ -16,6 +17,7 @@ from gricean_impl.planning.context import (
     Slots,
     Unplannable,
     Varying,
+    nested,
     remembered,
     shape,
     size,
@@ -26,10 +28,11 @@ from gricean_impl.planning.context import (
 from gricean_impl.planning.factors import (
     Powers,
     apply,
+    deferred,
     doubted,
     doubts_in,
+    has_noise,
     known,
-    number,
     powers_in,
     product,
 )
@@ -38,7 +41,6 @@ from gricean_impl.planning.masks import (
     at_cells,
     exists,
     flat_index,
-    is_empty,
     slabs_of,
     storable,
     sum_product,
@@ -51,7 +53,8 @@ MOST_ENTRIES = 100_000_000
 def next_to_sum(factors: list[Factor], over: Axes) -> Axes:
     """Which of the axes to sum out first: those that leave a small table, by way of no large one."""
 
-    def reach(axis: tuple[str, int]) -> tuple[set[tuple[str, int]], set[Factor]]:
+    def reach(axis: Axis) -> tuple[set[Axis], set[Factor]]:
+        """The axes and the varying factors that a sum over the axis draws in."""
         inner = [factor for factor in factors if axis in factor.axes]
         return set(span(inner)), {factor for factor in inner if isinstance(factor, Varying)}
 
@@ -66,53 +69,53 @@ def next_to_sum(factors: list[Factor], over: Axes) -> Axes:
 @remembered
 def contract(context: Context, powers: Powers, masks: Masks, over: Axes) -> Factor:
     """The sum over `over` of a product, in which every factor has one of those axes. It is arbitrary in empty rows."""
-    rows = exists(context, masks, over)
-    if is_empty(rows):
-        return number(context, 1)
     given = tuple(item for item in powers if isinstance(item[0], Known))
     varying = tuple(item for item in powers if isinstance(item[0], Varying))
     # A matrix needs the known factors only in the cells of the masks, which may be far fewer than all.
-    fixed = [product(context, (item,)) for item in given] if varying and masks else _merged(context, given)
+    groups = [[item] for item in given] if varying and masks else nested(given, lambda item: item[0].axes)
+    fixed = [product(context, group) for group in groups]
     varying += tuple((factor, 1) for factor in fixed if isinstance(factor, Varying))
     tables = tuple(factor for factor in fixed if isinstance(factor, Known))
-    if not varying:
-        return _known_sum(context, tables, masks, over)
+    parts: tuple[Factor, ...]
+    if varying:
+        parts = (vector := product(context, varying, masks), *tables)
+        total = _varying_sum(context, vector, tables, masks, over)
+    else:
+        parts, total = tables, _known_sum(context, tables, masks, over)
+    if all(part.positive for part in parts):
+        return total
 
-    vector = product(context, varying, masks)
+    def bulk() -> Factor:
+        return contract(context, tuple((apply(context, "absolute", part), 1) for part in parts), masks, over)
+
+    if isinstance(total, Known) and _may_be_noise(total, bulk()):
+        total = deferred(context, total)  # so that its sign is checked if it comes to matter
+    return doubted(context, total, bulk, exists(context, masks, over))
+
+
+def _may_be_noise(total: Known, bulk: Factor) -> bool:
+    axes = span([total, bulk])
+    return not isinstance(bulk, Known) or has_noise(*(spread(one.values, one.axes, axes) for one in (total, bulk)))
+
+
+def _varying_sum(context: Context, vector: Factor, tables: tuple[Known, ...], masks: Masks, over: Axes) -> Factor:
     axes = tuple(sorted({*span([vector, *tables, *masks]), *over}))
     positive = vector.positive and all(table.positive for table in tables)
 
     def build(slots: Slots) -> Slots:
         step, codes = slots
         matrix, places = _matrix(context, tables, masks, vector.axes, context.shared(codes), step.size, axes, over)
-        context.rules["merge-equal"] += matrix.height < places.size
+        if matrix.height < places.size:
+            context.rules.add("merge-equal")
         if len(matrix.values) == matrix.height and matrix.all_ones:
             return step, np.asarray(matrix.columns[places])
-        context.rules["matrix-product"] += 1
+        context.rules.add("matrix-product")
         picks = (every(step.size),)
         total = Step("matrix", matrix.height, (step,), picks, positive, matrix=matrix, table=context.table)
         return context.emit(total), places
 
     kept = storable(without(axes, over))
-    total = Varying(kept, positive, (vector,), build, powers_in([vector]), doubts_in([vector]), table=context.table)
-    if positive:
-        return total
-
-    def bulk() -> Factor:
-        return contract(context, tuple((apply(context, "absolute", one), 1) for one in (vector, *tables)), masks, over)
-
-    return doubted(context, total, bulk, rows)
-
-
-def _merged(context: Context, powers: Powers) -> list[Factor]:
-    """The same product, with each factor multiplied into one whose axes include its own."""
-    groups: list[list[tuple[Factor, int]]] = []
-    for item in sorted(powers, key=lambda item: -len(item[0].axes)):
-        if home := next((group for group in groups if set(item[0].axes) <= set(group[0][0].axes)), None):
-            home.append(item)
-        else:
-            groups.append([item])
-    return [product(context, group) for group in groups]
+    return Varying(kept, positive, (vector,), build, powers_in([vector]), doubts_in([vector]), table=context.table)
 
 
 def _known_sum(context: Context, tables: tuple[Known, ...], masks: Masks, over: Axes) -> Factor:
@@ -123,11 +126,11 @@ def _known_sum(context: Context, tables: tuple[Known, ...], masks: Masks, over: 
         raise FloatingPointError  # BLAS would not report it
     masks = absorb(context, masks)
     axes = span([*tables, *masks])
-    parts = [(table.axes, table.values.astype(np.float64, copy=False)) for table in (*tables, *masks)]
+    parts = [(table.axes, np.asarray(table.values, float)) for table in (*tables, *masks)]
     kept = storable(without(axes, over))
     total = sum_product(parts or [((), np.ones(()))], kept) * size(without(over, axes))
     if all(table.positive for table in tables):
-        total = np.where(total == 0, 1.0, total)
+        total = np.where(total == 0, 1.0, total)  # an empty row is masked, and need not cost the total its sign
     return known(context, kept, total)
 
 

@@ -24,7 +24,7 @@ from gricean_impl.planning.context import (
     span,
     without,
 )
-from gricean_impl.planning.masks import SMALL, at_cells, cells_of, flat_index, intern, is_empty, project, storable
+from gricean_impl.planning.masks import SMALL, at_cells, cells_of, flat_index, intern, project, storable
 from gricean_impl.program import Operation, Step
 from gricean_impl.wide import Wide
 
@@ -67,7 +67,8 @@ def parameter(context: Context, name: str, low: float, high: float) -> Varying:
 def bounds(factor: Factor) -> tuple[float, float]:
     """Bounds on a factor's values. Mostly they say only that it is not negative, or nothing."""
     if isinstance(factor, Varying):
-        return max(factor.bounds[0], 0.0) if factor.positive else factor.bounds[0], factor.bounds[1]
+        low, high = factor.bounds
+        return max(low, 0.0) if factor.positive else low, high
     assert isinstance(factor, Known)
     return (0.0, inf) if factor.values.size > SMALL and factor.positive else (factor.values.min(), factor.values.max())
 
@@ -81,7 +82,7 @@ def slots_of(context: Context, root: Factor) -> Slots:
         if factor in built:
             stack.pop()
         elif isinstance(factor, Known):
-            values, codes = _distinct_values(factor.values.astype(np.float64, copy=False).ravel())
+            values, codes = _distinct_values(np.asarray(factor.values, float).ravel())
             step = Step("constant", len(values), positive=factor.positive, constant=Wide.of(values))
             built[factor] = context.emit(step), codes.reshape(shape(factor.axes))
         else:
@@ -127,20 +128,12 @@ def apply(context: Context, operation: Operation, *operands: Factor, where: Mask
 @remembered
 def _apply(context: Context, operation: Operation, operands: tuple[Factor, ...], where: Masks) -> Factor:
     axes = storable(span(operands))
-    if is_empty(where):
-        return number(context, 1)
     if len(tables := [operand for operand in operands if isinstance(operand, Known)]) == len(operands):
         try:
             return known(context, axes, _compute(operation, [spread(one.values, one.axes, axes) for one in tables]))
         except FloatingPointError:
             pass
-    positive = operation not in ("log", "subtract") and all(operand.positive for operand in operands)
-    if operation == "subtract":  # as in 1 − p, where the range of p settles the sign
-        low = float(bounds(operands[0])[0] - bounds(operands[1])[1])
-    else:
-        low = 0.0 if operation != "log" and all(bounds(operand)[0] >= 0 for operand in operands) else -inf
-    positive |= operation in ("exp", "power") or low > 0
-    positive |= operation == "add" and low == 0 and any(operand.positive for operand in operands)
+    positive, low = _sign(operation, operands)
 
     def build(*inputs: Slots) -> Slots:
         sides = tuple(
@@ -148,7 +141,7 @@ def _apply(context: Context, operation: Operation, operands: tuple[Factor, ...],
             for operand, (step, codes) in zip(operands, inputs, strict=True)
         )
         picks, codes = _combinations(context, sides, where)
-        if not len(picks[0]):
+        if not len(picks[0]):  # no cell is of use
             return slots_of(context, number(context, 1))[0], codes
         steps = tuple(step for step, _ in inputs)
         return context.emit(Step(operation, len(picks[0]), steps, picks, positive, table=context.table)), codes
@@ -160,14 +153,33 @@ def _apply(context: Context, operation: Operation, operands: tuple[Factor, ...],
     return factor
 
 
+def _sign(operation: Operation, operands: tuple[Factor, ...]) -> tuple[bool, float]:
+    """Whether the result is surely positive, and a bound below it."""
+    if operation == "log":
+        return False, -inf
+    if operation == "subtract":  # as in 1 − p, where the range of p settles the sign
+        low = float(bounds(operands[0])[0] - bounds(operands[1])[1])
+        return low > 0, low
+    if operation in ("exp", "power") or all(operand.positive for operand in operands):
+        return True, 0.0
+    if any(bounds(operand)[0] < 0 for operand in operands):
+        return False, -inf
+    return operation == "add" and any(operand.positive for operand in operands), 0.0
+
+
 def _compute(operation: Operation, operands: list[Array]) -> Array:
     with np.errstate(all="raise"):
-        result: Array = getattr(np, operation)(*operands, dtype=np.float64)
+        result: Array = getattr(np, operation)(*operands)
     if operation in ("exp", "power") and not result.min() > 1e-307:
         raise FloatingPointError  # not every platform reports this
-    if operation in ("add", "subtract") and ((result != 0) & (np.abs(result) < NOISE * np.abs(operands[0]))).any():
+    if operation in ("add", "subtract") and has_noise(result, operands[0]):
         raise FloatingPointError  # as a step, it gets the check for rounding error that every difference gets
     return result
+
+
+def has_noise(differences: Array, bulk: Array) -> bool:
+    """Whether some of the differences may be nothing but the rounding in numbers of size `bulk`."""
+    return bool(((differences != 0) & (np.abs(differences) < NOISE * np.abs(bulk))).any())
 
 
 @remembered
@@ -190,7 +202,8 @@ def _combinations(
         count = sides[1 - major][1]
         found, places = distinct(np.asarray(codes[major] * count + codes[1 - major]), sides[major][1] * count)
         picks = (whole := found // count, found - whole * count)
-    context.rules["merge-equal"] += len(found) < places.size
+    if len(found) < places.size:
+        context.rules.add("merge-equal")
     if where:
         everywhere = np.zeros(size(axes), dtype=np.intp)
         everywhere[flat_index(axes, cells)] = places
@@ -241,7 +254,7 @@ def require_positive(context: Context, factor: Factor, where: Masks) -> None:
     """From here on the plan holds only at points where the factor is positive, in the cells of `where`."""
     for doubt in doubts_in([factor]):
         doubt()
-    context.required[factor, project(context, where, factor.axes)] = None
+    context.required.append((factor, project(context, where, factor.axes)))
 
 
 def doubted(context: Context, factor: Factor, bulk: Callable[[], Factor], where: Masks) -> Factor:
@@ -252,7 +265,7 @@ def doubted(context: Context, factor: Factor, bulk: Callable[[], Factor], where:
     def doubt() -> None:
         noise = apply(context, "multiply", apply(context, "absolute", bulk()), number(context, NOISE))
         margin = apply(context, "subtract", apply(context, "absolute", factor), noise, where=where)
-        context.required[margin, project(context, where, margin.axes)] = None
+        context.required.append((margin, project(context, where, margin.axes)))
 
     key = (doubted, factor, where)
     if key not in context.memory:

@@ -18,6 +18,7 @@ from gricean_impl.planning.context import (
     Known,
     Masks,
     Unplannable,
+    nested,
     remembered,
     shape,
     size,
@@ -33,7 +34,7 @@ NOWHERE: Pattern = ()
 EVERYWHERE: Pattern = ((),)
 
 SMALL = 4096  # cells, below which a table is cheaper to write out than to reason about
-SLAB = 250_000
+SLAB = 250_000  # cells that are looked through at a time
 
 
 def intern(context: Context, axes: Axes, cells: ArrayLike) -> Known:
@@ -42,6 +43,7 @@ def intern(context: Context, axes: Axes, cells: ArrayLike) -> Known:
     for place in reversed(range(len(axes))):
         before = (slice(None),) * place
         first = values[(*before, slice(1))]
+        # The last slice settles most tables without a pass over all their cells.
         if (first == values[(*before, slice(-1, None))]).all() and (first == values).all():
             values, axes = first.squeeze(place), axes[:place] + axes[place + 1 :]
     if values.size > SMALL:
@@ -88,6 +90,7 @@ def conjunction(masks: Masks, axes: Axes) -> Array:
 @remembered
 def invert(context: Context, mask: Known) -> Known:
     inverse = intern(context, mask.axes, ~mask.values)
+    # Inverting twice gives the very same mask, which can then cancel, however large it is.
     context.memory[invert.__wrapped__, (inverse,)] = mask  # type: ignore[attr-defined]
     return inverse
 
@@ -108,13 +111,7 @@ def sum_product(tables: Sequence[tuple[Axes, Array]], kept: Axes) -> Array:
 @remembered
 def absorb(context: Context, masks: Masks) -> Masks:
     """The same intersection, with each mask merged into one whose axes include its own."""
-    groups: list[list[Known]] = []
-    for mask in sorted(masks, key=lambda mask: -len(mask.axes)):
-        if home := next((group for group in groups if set(mask.axes) <= set(group[0].axes)), None):
-            home.append(mask)
-        else:
-            groups.append([mask])
-    return tidy(meet(context, tidy(group)) for group in groups)
+    return tidy(meet(context, tidy(group)) for group in nested(masks, lambda mask: mask.axes))
 
 
 @remembered
@@ -145,6 +142,7 @@ def slabs_of(context: Context, masks: Masks, axes: Axes) -> Iterator[Cells]:
     """The cells over `axes` where the masks hold, some at a time: they may be few in a table too large to write out."""
     masks = absorb(context, masks)
     if not axes:
+        # One cell or none. The nameless axis carries that count.
         yield {("", 1): np.flatnonzero(conjunction(masks, axes))}
         return
     # The largest mask keeps its own order, innermost, so that NumPy's loops are long and contiguous.
@@ -186,6 +184,7 @@ def flat_index(axes: Axes, cells: Cells) -> Array:
 
 
 def either(context: Context, *patterns: Pattern) -> Pattern:
+    """The union. Its small parts are written out, which shows those that are empty."""
     parts: dict[Masks, None] = {}
     for masks in (masks for pattern in patterns for masks in pattern):
         if len(masks) > 1 and size(span(masks)) <= SMALL:
@@ -194,8 +193,8 @@ def either(context: Context, *patterns: Pattern) -> Pattern:
             return EVERYWHERE
         if not is_empty(masks):
             parts[masks] = None
-    if len(parts) > 6:
-        return either(context, (tidy([invert(context, meet(context, outside(context, tuple(parts))))]),))
+    if len(parts) > 6:  # each intersection of two patterns would multiply their number
+        return either(context, (union(context, tuple(parts)),))
     return tuple(parts)
 
 
@@ -204,7 +203,13 @@ def both(context: Context, left: Pattern, right: Pattern) -> Pattern:
 
 
 def outside(context: Context, pattern: Pattern) -> Masks:
+    """The complement of a pattern, which writes out each of its parts."""
     return tidy(invert(context, meet(context, masks)) for masks in pattern)
+
+
+def union(context: Context, pattern: Pattern) -> Masks:
+    """The pattern, written out as one mask."""
+    return tidy([invert(context, meet(context, outside(context, pattern)))])
 
 
 def complement(context: Context, masks: Masks) -> Pattern:

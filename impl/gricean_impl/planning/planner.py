@@ -7,7 +7,7 @@ import numpy as np
 from gricean_impl.arguments import Range
 from gricean_impl.layout import Array, Names, spread
 from gricean_impl.planning import factors, masks, rules, terms
-from gricean_impl.planning.context import Axes, Context, Known, Masks, Unplannable, shape, size, without
+from gricean_impl.planning.context import Axes, Context, Factor, Known, Masks, Unplannable, shape, without
 from gricean_impl.planning.rules import Distribution, Table
 from gricean_impl.planning.terms import Term
 from gricean_impl.program import Program, Step, prune
@@ -34,6 +34,17 @@ def _axes(dimensions: nodes.Axes) -> Axes:
     return tuple(sorted((axis.name, len(axis)) for axis in dimensions))
 
 
+def _table_names(root: Node) -> dict[Node, str | None]:
+    """For each node, after its operands, the model's table that it is part of, or else one that it is made from."""
+    names: dict[Node, str | None] = dict.fromkeys(walk(root))
+    for node in reversed(list(names)):
+        names[node] = (node.source and node.source.table) or names[node]
+        names |= dict.fromkeys(node.operands, names[node])
+    for node in names:
+        names[node] = names[node] or next(filter(None, map(names.get, node.operands)), None)
+    return names
+
+
 class _Planner:
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -42,17 +53,12 @@ class _Planner:
 
     def program(self, root: Node, order: Names, is_probability: bool) -> Program:
         context = self.context
-        graph = list(walk(root))
-        named: dict[Node, str | None] = {}
-        for node in reversed(graph):
-            named[node] = (node.source and node.source.table) or named.get(node)
-            named |= dict.fromkeys(node.operands, named[node])
-        for node in graph:
-            context.table = named[node] = named[node] or next(filter(None, map(named.get, node.operands)), None)
+        for node, name in _table_names(root).items():
+            context.table = name
             self.forms[node] = self._form(node)
 
         step, slots, fixed = self._result(root, is_probability)
-        for factor, where in context.required:
+        for factor, where in dict.fromkeys(context.required):
             vector, codes = factors.slots_of(context, factor)
             picks = np.unique(masks.at_cells(codes, factor.axes, masks.cells_of(context, where, factor.axes)))
             if len(picks):
@@ -87,16 +93,19 @@ class _Planner:
         if isinstance(node, Sum):
             over = _axes(node.over)
             if isinstance(form, Distribution) and set(over) <= set(form.over):
-                context.rules["sum-first"] += 1
+                context.rules.add("sum-first")
                 return Distribution(rules.total(context, form.weights, over), without(form.over, over), form.empty)
             return rules.total(context, self._table(operand), over)
         if isinstance(node, Select):
             (axis,) = _axes((node.axis,))
-            early = isinstance(form, Distribution) and axis not in form.over
-            table = form.weights if isinstance(form, Distribution) and early else self._table(operand)
-            table = rules.moved(context, table, lambda factor: factors.select(context, factor, axis, node.position))
-            context.rules["select-first"] += early
-            return replace(form, weights=table) if isinstance(form, Distribution) and early else table
+
+            def selected(table: Table) -> Table:
+                return rules.moved(context, table, lambda factor: factors.select(context, factor, axis, node.position))
+
+            if isinstance(form, Distribution) and axis not in form.over:
+                context.rules.add("select-first")
+                return replace(form, weights=selected(form.weights))
+            return selected(self._table(operand))
         assert isinstance(node, Rename)
         (old,), (new,) = _axes((node.old,)), _axes((node.new,))
         return rules.moved(context, self._table(operand), lambda factor: factors.rename(context, factor, old, new))
@@ -123,6 +132,7 @@ class _Planner:
     def _result(self, root: Node, is_probability: bool) -> tuple[Step | None, Array, Array]:
         """A vector, the slot in it of each cell or else −1, and the values of those other cells."""
         context, node, selections = self.context, root, []
+        # An outcome is read from its whole distribution, whose last normalisation keeps it within 1.
         while isinstance(node, Select) and isinstance(self.forms[node], Table) and node.operands[0].size <= WRITTEN_OUT:
             selections.append(node)
             node = node.operands[0]
@@ -137,7 +147,19 @@ class _Planner:
         if is_probability and not isinstance(form, Distribution):
             factor = factors.apply(context, "minimum", factor, factors.number(context, 1), where=live)
 
-        axes = masks.storable(_axes(node.axes))
+        step, slots, fixed = self._cells(masks.storable(_axes(node.axes)), factor, live, table, certain)
+        for selection in reversed(selections):
+            place = selection.operands[0].axes.index(selection.axis)
+            fixed, slots = (np.asarray(array.take(selection.position, place)) for array in (fixed, slots))
+        if slots.min() < -1:
+            raise Unplannable("whether a cell is defined depends on the parameters")
+        return step, slots, fixed
+
+    def _cells(
+        self, axes: Axes, factor: Factor, live: Masks, table: Table, certain: masks.Pattern
+    ) -> tuple[Step | None, Array, Array]:
+        """The table, which is `factor` where `live`. A cell that may or may not be defined has the slot −2."""
+        context = self.context
         fixed: Array = np.zeros(shape(axes))
         slots: Array = np.full(shape(axes), -1, dtype=np.int32)
         step = None
@@ -153,22 +175,15 @@ class _Planner:
                 fixed[masks.conjunction(where, axes)] = value
         for where in masks.minus(context, table.unknown, table.undefined):
             slots[masks.conjunction(where, axes)] = -2
-        for selection in reversed(selections):
-            place = selection.operands[0].axes.index(selection.axis)
-            fixed, slots = (np.asarray(array.take(selection.position, place)) for array in (fixed, slots))
-        if slots.min() < -1:
-            raise Unplannable("whether a cell is defined depends on the parameters")
         return step, slots, fixed
 
     def _certain(self, rows: Distribution) -> masks.Pattern:
         """The cells that are alone in their row."""
         context = self.context
         support: Masks = rows.weights.terms[0].masks
-        if size(rows.over) == 1:
-            return masks.either(context, (support,))
         count = terms.written_out(context, replace(terms.summed(context, Term(masks=support), rows.over), masks=()))
         assert isinstance(count, Known)
         alone = masks.intern(context, count.axes, count.values == 1)
-        pattern = masks.either(context, (masks.tidy([alone, *support]),))
-        context.rules["certain-rows"] += bool(pattern)
+        if pattern := masks.either(context, (masks.tidy([alone, *support]),)):
+            context.rules.add("certain-rows")
         return pattern

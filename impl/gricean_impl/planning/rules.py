@@ -11,7 +11,7 @@ from gricean_impl.planning.context import Axes, Context, Factor, Known, Masks, U
 from gricean_impl.planning.contraction import split_by
 from gricean_impl.planning.factors import apply, number
 from gricean_impl.planning.masks import NOWHERE, Pattern, both, either, minus, outside, somewhere
-from gricean_impl.planning.terms import Term, of_factor, times
+from gricean_impl.planning.terms import Term, of_factor, of_nonzero, times
 from gricean_impl.wide import Wide
 from gricean_spec.nodes import Empty
 
@@ -32,7 +32,7 @@ RULES = {
     "certain-rows": "a row with one possible outcome is 1 there",
     "needed-cells": "cells that the result does not depend on are dropped",
 }
-MOST_TERMS = 24
+MOST_TERMS = 24  # that a sum keeps apart
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,13 @@ def constant(context: Context, axes: Axes, numbers: Array, codes: Array) -> Tabl
     where: Masks = ()
     if not nonzero.all():
         where = masks.tidy([masks.intern(context, axes, nonzero[codes])])
-        context.rules["zero-pattern"] += bool(where)
-        if not nonzero.any():
-            return Table((Term(masks=where),))
+        if where:
+            context.rules.add("zero-pattern")
         # Under the mask any number will do, and a repeat leaves a 0/1 table with no other factor.
         wide = wide.map(lambda part: np.where(nonzero, part, part[nonzero.argmax()]))
     if np.abs(wide.exponent).max() > 1000:
         factor: Factor = factors.wide_constant(context, axes, wide, codes)
-    elif ((values := wide.doubles()) == values[0]).all():
+    elif ((values := wide.doubles()) == values[0]).all():  # a large 0/1 table is never written out as doubles
         factor = factors.known(context, (), values[0])
     else:
         factor = factors.known(context, axes, values[codes])
@@ -81,7 +80,7 @@ def constant(context: Context, axes: Axes, numbers: Array, codes: Array) -> Tabl
 
 def moved(context: Context, table: Table, move: Callable[[Factor], Factor]) -> Table:
     def pattern(parts: Pattern) -> Pattern:
-        return either(context, tuple(terms.moved(context, Term(masks=part), move).masks for part in parts))
+        return either(context, tuple(terms.moved_masks(part, move) for part in parts))
 
     special = map(pattern, (table.above, table.below, table.unknown, table.undefined))
     return Table(tuple(terms.moved(context, term, move) for term in table.terms), *special)
@@ -96,7 +95,7 @@ def add(context: Context, left: Table, right: Table) -> Table:
     every = list(left.terms)
     for term in right.terms:
         if terms.negated(term) in every:
-            context.rules["cancel"] += 1
+            context.rules.add("cancel")
             every.remove(terms.negated(term))
         else:
             every.append(term)
@@ -110,19 +109,23 @@ def add(context: Context, left: Table, right: Table) -> Table:
 
 def _clashing(context: Context, table: Table) -> Table:
     """∞ − ∞ is undefined."""
-    if not (clash := both(context, table.above, table.below)):
-        return table
+    clash = both(context, table.above, table.below)
     undefined = either(context, table.undefined, minus(context, clash, table.unknown))
     return replace(table, unknown=either(context, table.unknown, clash), undefined=undefined)
 
 
-def _one_term(context: Context, table: Table) -> Table:
-    return table if len(table.terms) == 1 else replace(table, terms=(terms.collapsed(context, table.terms),))
+def _one_term(context: Context, table: Table) -> Term:
+    return table.terms[0] if len(table.terms) == 1 else terms.collapsed(context, table.terms)
+
+
+def _product(context: Context, table: Table) -> Term:
+    """The finite part as one term without a logarithm, whose masks then show every zero that is known."""
+    return terms.without_logarithm(context, _one_term(context, table))
 
 
 def multiply(context: Context, left: Table, right: Table) -> Table:
     if len(left.terms) > 1 and len(right.terms) > 1:
-        right = _one_term(context, right)
+        right = replace(right, terms=(_one_term(context, right),))
     above = below = unknown = undefined = NOWHERE
     for one, other in ((left, right), (right, left)):
         if one.above or one.below:
@@ -143,13 +146,11 @@ def multiply(context: Context, left: Table, right: Table) -> Table:
 
 def _signs(context: Context, table: Table, among: Pattern) -> tuple[Pattern, Pattern]:
     """Where the finite part is positive, and where negative. What varies is assumed positive, in the cells `among`."""
-    term = terms.without_logarithm(context, _one_term(context, table).terms[0])
+    term = _product(context, table)
     if varying := tuple(item for item in term.powers if isinstance(item[0], Varying) and not item[0].positive):
         for where in among:
             terms.assumed_positive(context, Term(varying, term.masks), where + outside(context, table.special))
     signed = tuple(item for item in term.powers if isinstance(item[0], Known) and not item[0].positive)
-    if not signed:
-        return ((term.masks,), NOWHERE) if term.sign > 0 else (NOWHERE, (term.masks,))
     if not isinstance(sign := terms.written_out(context, Term(signed, (), term.sign)), Known):
         raise Unplannable("the sign of an infinite cell is out of reach")
     plus = masks.intern(context, sign.axes, sign.values > 0)
@@ -157,18 +158,16 @@ def _signs(context: Context, table: Table, among: Pattern) -> tuple[Pattern, Pat
 
 
 def divide(context: Context, left: Table, right: Table) -> Table:
-    term = terms.without_logarithm(context, _one_term(context, right).terms[0])
-    powers = []
-    for factor, power in term.powers:
+    term = _product(context, right)
+    for factor, _ in term.powers:
         if isinstance(factor, Varying) and not factor.positive:
             where = masks.tidy(term.masks + outside(context, right.special))
             factors.require_positive(context, apply(context, "absolute", factor), where)
-        powers.append((factor, -power))
     infinite = right.above + right.below
     zero = minus(context, masks.complement(context, term.masks), right.special)
-    if zero:  # as one term without a logarithm, its masks show every zero that is known
-        left = replace(left, terms=(terms.without_logarithm(context, _one_term(context, left).terms[0]),))
-    inverse = Term(tuple(powers), masks.tidy(term.masks + outside(context, infinite)), term.sign)
+    if zero:
+        left = replace(left, terms=(_product(context, left),))
+    inverse = Term(terms.raised(term.powers, -1), masks.tidy(term.masks + outside(context, infinite)), term.sign)
     result = multiply(context, left, Table((inverse,), above=zero))
     clash = minus(context, zero, left.special + left.support)  # 0/0
     clash += minus(context, both(context, left.above + left.below, infinite), left.unknown + right.unknown)  # ∞/∞
@@ -180,10 +179,10 @@ def weights(context: Context, table: Table) -> Table:
     """A table that may not be negative, as one term of positive factors."""
     if masks.occurs(context, minus(context, table.below, table.unknown)):
         raise Unplannable("a number is negative where it may not be")
-    term = _one_term(context, table).terms[0]
+    term = _one_term(context, table)
     if not term.is_positive:
         term = terms.assumed_positive(context, term, outside(context, table.special))
-    return replace(table, terms=(replace(term, logarithmic=False),), below=NOWHERE)
+    return replace(table, terms=(term,))
 
 
 def log(context: Context, table: Table) -> Table:
@@ -192,15 +191,16 @@ def log(context: Context, table: Table) -> Table:
     groups: dict[Axes, list[tuple[Factor, int]]] = {}
     for item in term.powers:
         groups.setdefault(item[0].axes, []).append(item)
-    context.rules["log-of-product"] += len(groups) > 1
+    if len(groups) > 1:
+        context.rules.add("log-of-product")
     finite = tuple(_log_of(context, *factors.quotient(context, group)) for group in groups.values())
     below = minus(context, masks.complement(context, term.masks), table.above)
-    return replace(table, terms=finite or (terms.collapsed(context, ()),), below=below)
+    return replace(table, terms=finite or (terms.zero(context),), below=below)
 
 
 def _log_of(context: Context, factor: Factor, sign: int) -> Term:
     if isinstance(factor, Varying) and factor.power_of:
-        context.rules["log-of-power"] += 1
+        context.rules.add("log-of-power")
         base, exponent = factor.power_of
         return times(context, Term(sign=sign, logarithm=base, logarithmic=True), of_factor(context, exponent))
     return Term(sign=sign, logarithm=factor, logarithmic=True)
@@ -208,27 +208,25 @@ def _log_of(context: Context, factor: Factor, sign: int) -> Term:
 
 def exp(context: Context, table: Table) -> Table:
     result = Term(masks=outside(context, table.below))
-    context.rules["exp-of-sum"] += len(table.terms) > 1
+    if len(table.terms) > 1:
+        context.rules.add("exp-of-sum")
     # Terms over the same axes share one exp, and logs over the same axes one power.
     plain: dict[Axes, list[Term]] = {}
     bases: dict[tuple[Axes, Term], list[tuple[Factor, int]]] = {}
     for term in table.terms:
         term = replace(term, masks=tuple(mask for mask in term.masks if _matters(context, mask, table)))
-        if term.is_zero:
-            continue
         if term.logarithm:
-            bases.setdefault((term.logarithm.axes, Term(term.powers, term.masks)), []).append(
-                (term.logarithm, term.sign)
-            )
+            coefficient = Term(term.powers, term.masks)
+            bases.setdefault((term.logarithm.axes, coefficient), []).append((term.logarithm, term.sign))
         else:
-            plain.setdefault(span([*(factor for factor, _ in term.powers), *term.masks]), []).append(term)
+            plain.setdefault(span(term.factors), []).append(term)
     for (_, coefficient), group in bases.items():
         base, sign = factors.quotient(context, terms.gathered(group))
-        result = times(context, result, _to_the(context, base, sign, coefficient, result.masks))
+        result = times(context, result, _to_the(context, base, sign, coefficient, table.special))
     for alike in plain.values():
         term = terms.collapsed(context, alike)
         factor = apply(context, "exp", terms.written_out(context, replace(term, sign=1)))
-        result = times(context, result, Term(terms.raised(of_factor(context, factor).powers, term.sign)))
+        result = times(context, result, of_nonzero(factor, term.sign))
     return replace(table, terms=(result,), below=NOWHERE)
 
 
@@ -238,22 +236,24 @@ def _matters(context: Context, mask: Known, table: Table) -> bool:
     return not table.special or masks.occurs(context, (masks.tidy(zero + outside(context, table.special)),))
 
 
-def _to_the(context: Context, base: Factor, sign: int, coefficient: Term, where: Masks) -> Term:
-    """base ** (sign · coefficient)"""
+def _to_the(context: Context, base: Factor, sign: int, coefficient: Term, special: Pattern) -> Term:
+    """base ** (sign · coefficient). In the `special` cells the base may be anything, even negative."""
     parts = [base]
     if coefficient != Term():
         exponent = terms.written_out(context, coefficient)
         if not exponent.axes and base.axes and _drifts(base):
             # Each level of a recursion multiplies the log of this scale by alpha. Apart, it cancels.
-            context.rules["rescale"] += 1
-            total = terms.summed(context, Term(((base, 1),), masks.project(context, where, base.axes)), base.axes)
+            context.rules.add("rescale")
+            where = masks.project(context, outside(context, special), base.axes)
+            total = terms.summed(context, Term(((base, 1),), where), base.axes)
             scale = factors.product(context, (*total.powers, (number(context, size(base.axes)), -1)))
             parts = [scale, apply(context, "divide", base, scale)]
         parts = [apply(context, "power", part, exponent) for part in parts]
-    return Term(terms.gathered((factor, sign) for part in parts for factor, _ in of_factor(context, part).powers))
+    return Term(terms.gathered(item for part in parts for item in of_nonzero(part, sign).powers))
 
 
 def _drifts(base: Factor) -> bool:
+    """Whether its scale may be far from 1, and is worth the three steps that take it out."""
     if isinstance(base, Varying):
         return base.powers >= (1 if size(base.axes) >= 32 else 2)
     assert isinstance(base, Known)
@@ -264,15 +264,13 @@ def power(context: Context, base: Table, exponent: Table) -> Table:
     whole = _small_whole_number(context, exponent)
     first = base.terms[0]
     if whole and not (base.above or base.below) and (abs(whole) <= 2 or len(base.terms) > 1 or not first.is_positive):
-        context.rules["whole-power"] += 1
-        term = terms.without_logarithm(context, _one_term(context, base).terms[0])
+        term = _product(context, base)
         if all(abs(power * whole) <= 64 for _, power in term.powers):
-            result = replace(
-                base, terms=(Term(terms.raised(term.powers, abs(whole)), term.masks, term.sign ** abs(whole)),)
-            )
+            context.rules.add("whole-power")
+            result = replace(base, terms=(terms.whole_power(term, abs(whole)),))
             return result if whole > 0 else divide(context, Table((Term(),)), result)
     result = exp(context, multiply(context, exponent, log(context, base)))
-    unknown = either(context, result.unknown, base.unknown, exponent.unknown)
+    unknown = either(context, base.unknown, exponent.unknown)  # unlike a product, even beside a 0
     return replace(result, unknown=unknown, undefined=either(context, base.undefined, exponent.undefined))
 
 
@@ -306,28 +304,24 @@ class Distribution:
 def distribution(context: Context, table: Table, over: Axes, empty: Empty) -> Distribution:
     if masks.occurs(context, minus(context, table.above, table.unknown)):
         raise Unplannable("a weight is infinite")
-    table = weights(context, replace(table, above=NOWHERE))
-    inner, outer = split_by(table.terms[0].powers, over)
-    context.rules["cancel"] += bool(outer)
-    return Distribution(replace(table, terms=(Term(inner, table.terms[0].masks),)), over, empty)
+    return Distribution(weights(context, table), over, empty)
 
 
 def normalize(context: Context, rows: Distribution, *, last: bool = False) -> Table:
     """The `last` one divides the very weights that it added up, so that no probability is over 1."""
     table, over = rows.weights, rows.over
-    term = Term(split_by(table.terms[0].powers, over)[0], table.terms[0].masks)
+    inner, outer = split_by(table.terms[0].powers, over)
+    if outer:
+        context.rules.add("cancel")
+    term = Term(inner, table.terms[0].masks)
     if last:
-        term = replace(of_factor(context, factors.product(context, term.powers, term.masks)), masks=term.masks)
+        term = replace(of_nonzero(factors.product(context, inner, term.masks)), masks=term.masks)
     totals = terms.summed(context, Term(term.powers, tuple(mask for mask in term.masks if touches(mask, over))), over)
-    if last:
-        powers = of_factor(context, factors.product(context, totals.powers)).powers
-        totals = replace(totals, powers=powers)
     result = Term(terms.gathered(term.powers + terms.raised(totals.powers, -1)), term.masks)
     unknown, undefined = somewhere(context, table.unknown, over), somewhere(context, table.undefined, over)
     empty = masks.complement(context, masks.exists(context, term.masks, over))
     if rows.empty == "undefined":
         unknown, undefined = either(context, unknown, empty), either(context, undefined, minus(context, empty, unknown))
     elif rows.empty == "uniform" and empty:
-        where = masks.tidy([masks.invert(context, masks.meet(context, outside(context, empty)))])
-        result = terms.plus(context, result, Term(((number(context, size(over)), -1),), where))
+        result = terms.plus(context, result, Term(((number(context, size(over)), -1),), masks.union(context, empty)))
     return Table((result,), unknown=unknown, undefined=undefined)

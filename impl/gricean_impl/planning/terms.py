@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -37,6 +38,11 @@ class Term:
     logarithmic: bool = False
 
     @property
+    def factors(self) -> list[Factor]:
+        """Those of its powers and its masks."""
+        return [*(factor for factor, _ in self.powers), *self.masks]
+
+    @property
     def is_zero(self) -> bool:
         return masks.is_empty(self.masks)
 
@@ -52,18 +58,20 @@ class Term:
 
 def of_factor(context: Context, factor: Factor) -> Term:
     """A known factor gives up its zeros to a mask."""
-    if not isinstance(factor, Known):
-        return Term(((factor, 1),))
-    if factor.is_mask:
-        return Term(masks=masks.tidy([factor]))
-    if factor.positive:
-        return Term() if not factor.axes and factor.values == 1 else Term(((factor, 1),))
+    if factor.positive or not isinstance(factor, Known):
+        return of_nonzero(factor)
     if factor.values.max() <= 0 and factor.values.any():
         return negated(of_factor(context, masks.intern(context, factor.axes, -factor.values)))
     if (nonzero := np.asarray(factor.values != 0)).all():
-        return Term(((factor, 1),))
-    filled = of_factor(context, masks.intern(context, factor.axes, np.where(nonzero, factor.values, 1.0)))
+        return of_nonzero(factor)
+    filled = of_nonzero(masks.intern(context, factor.axes, np.where(nonzero, factor.values, 1.0)))
     return replace(filled, masks=masks.tidy([masks.intern(context, factor.axes, nonzero)]))
+
+
+def of_nonzero(factor: Factor, power: int = 1) -> Term:
+    """A whole power of a factor that has no known zeros."""
+    is_one = isinstance(factor, Known) and not factor.axes and factor.values == 1
+    return Term() if is_one else Term(((factor, power),))
 
 
 def zero(context: Context) -> Term:
@@ -85,13 +93,19 @@ def raised(powers: Powers, exponent: int) -> Powers:
     return tuple((factor, power * exponent) for factor, power in powers)
 
 
+def whole_power(term: Term, exponent: int) -> Term:
+    """A power of a term without a logarithm, in the cells of its masks."""
+    return Term(raised(term.powers, exponent), term.masks, term.sign if exponent % 2 else 1)
+
+
 def times(context: Context, left: Term, right: Term) -> Term:
     if left.is_zero or right.is_zero:
         return zero(context)
     if left.logarithm and right.logarithm:
         right = without_logarithm(context, right)
     powers = gathered(left.powers + right.powers)
-    context.rules["cancel"] += len(powers) < len({factor for factor, _ in left.powers + right.powers})
+    if len(powers) < len(dict(left.powers + right.powers)):
+        context.rules.add("cancel")
     logarithm, logarithmic = left.logarithm or right.logarithm, left.logarithmic or right.logarithmic
     return Term(powers, masks.tidy(left.masks + right.masks), left.sign * right.sign, logarithm, logarithmic)
 
@@ -100,7 +114,7 @@ def without_logarithm(context: Context, term: Term) -> Term:
     """The same term, with its logarithm as one more factor."""
     if not (base := term.logarithm):
         return term
-    if isinstance(base, Known) and ((base.values != 1) & (np.abs(base.values - 1) < factors.NOISE)).any():
+    if isinstance(base, Known) and factors.has_noise(base.values - 1, base.values):
         base = factors.deferred(context, base)
     taken = doubted(context, apply(context, "log", base), lambda: number(context, 1), ())
     return times(context, replace(term, logarithm=None), of_factor(context, taken))
@@ -108,11 +122,17 @@ def without_logarithm(context: Context, term: Term) -> Term:
 
 def moved(context: Context, term: Term, move: Callable[[Factor], Factor]) -> Term:
     """The term with each factor selected or renamed."""
-    result = Term(sign=term.sign, logarithm=term.logarithm and move(term.logarithm), logarithmic=term.logarithmic)
-    for factor, power in (*term.powers, *((mask, 1) for mask in term.masks)):
+    result = Term(
+        (), moved_masks(term.masks, move), term.sign, term.logarithm and move(term.logarithm), term.logarithmic
+    )
+    for factor, power in term.powers:
         part = of_factor(context, move(factor))
-        result = times(context, result, Term(raised(part.powers, power), part.masks, part.sign ** abs(power)))
+        result = times(context, result, whole_power(part, power))
     return result
+
+
+def moved_masks(where: Masks, move: Callable[[Factor], Factor]) -> Masks:
+    return masks.tidy(cast(Known, move(mask)) for mask in where)
 
 
 def written_out(context: Context, term: Term, where: Masks = ()) -> Factor:
@@ -138,10 +158,8 @@ def plus(context: Context, left: Term, right: Term) -> Term:
         left.sign,
     )
     own = [Term(gathered(term.powers + raised(common.powers, -1)), term.masks) for term in (left, right)]
-    support = masks.either(
-        context, *((tuple(mask for mask in term.masks if mask not in common.masks),) for term in own)
-    )
-    where = masks.tidy([masks.invert(context, masks.meet(context, masks.outside(context, support))), *common.masks])
+    support = tuple(tuple(mask for mask in term.masks if mask not in common.masks) for term in own)
+    where = masks.tidy(masks.union(context, masks.either(context, support)) + common.masks)
     first, second = (written_out(context, term, where) for term in own)
     total = apply(context, "add" if left.sign == right.sign else "subtract", first, second, where=where)
 
@@ -172,7 +190,7 @@ def collapsed(context: Context, terms: Iterable[Term]) -> Term:
     for (powers, where), bases in logarithms.items():
         base, sign = factors.quotient(context, gathered(bases))
         parts.append(without_logarithm(context, Term(powers, where, sign, base)))
-    parts.sort(key=lambda term: size(span([*(factor for factor, _ in term.powers), *term.masks])))
+    parts.sort(key=lambda term: size(span(term.factors)))  # small tables meet each other first
     total = parts[0] if parts else zero(context)
     for part in parts[1:]:
         total = plus(context, total, part)
@@ -183,31 +201,26 @@ def summed(context: Context, term: Term, over: Axes) -> Term:
     """Factors without a summed axis move out of the sum. A distribution's own total then cancels, leaving 1."""
     if term.logarithm and touches(term.logarithm, over):
         term = without_logarithm(context, term)
-    while over and not term.is_zero:
-        present = [*(factor for factor, _ in term.powers), *term.masks]
-        if absent := without(over, span(present)):
-            term, over = times(context, term, of_factor(context, number(context, size(absent)))), without(over, absent)
-            continue
-        now = next_to_sum(present, over)
+    while over:
+        now = next_to_sum(term.factors, over)
         inner, outer = split_by(term.powers, now)
-        context.rules["factor-out"] += bool(outer)
-        total = of_factor(context, contract(context, inner, tuple(m for m in term.masks if touches(m, now)), now))
+        if outer:
+            context.rules.add("factor-out")
+        where = tuple(mask for mask in term.masks if touches(mask, now))
+        total = of_factor(context, contract(context, inner, where, now))
         term = times(context, replace(term, powers=outer, masks=masks.exists(context, term.masks, now)), total)
         over = without(over, now)
-    return zero(context) if term.is_zero else term
+    return term
 
 
 def assumed_positive(context: Context, term: Term, care: Masks) -> Term:
     """The same term in positive factors. What may be 0 or negative in the cells of `care` is checked at each point."""
     term = without_logarithm(context, term)
-    if term.is_positive:
-        return term
     where = masks.tidy(term.masks + care)
-    unsure = written_out(
-        context, Term(tuple(item for item in term.powers if not item[0].positive), (), term.sign), where
-    )
+    sure = tuple(item for item in term.powers if item[0].positive)
+    unsure = written_out(context, Term(tuple(item for item in term.powers if item not in sure), (), term.sign), where)
     if isinstance(unsure, Varying):
-        context.rules["assume-positive"] += 1
+        context.rules.add("assume-positive")
         factors.require_positive(context, unsure, where)
         unsure = factors.as_positive(context, unsure)
     else:
@@ -215,5 +228,4 @@ def assumed_positive(context: Context, term: Term, care: Masks) -> Term:
         if masks.occurs(context, (masks.tidy([masks.intern(context, unsure.axes, unsure.values < 0), *where]),)):
             raise Unplannable("a number is negative where it may not be")
         unsure = apply(context, "absolute", unsure)
-    sure = Term(tuple(item for item in term.powers if item[0].positive), term.masks)
-    return times(context, sure, of_factor(context, unsure))
+    return times(context, Term(sure, term.masks), of_nonzero(unsure))

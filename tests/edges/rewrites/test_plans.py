@@ -429,6 +429,8 @@ def test_a_plan_gives_the_exact_cells(text, monkeypatch):
         ("log(exp(log(3 + a) / 2) ** 2 - 3 - b + 1e-15)", {"a": 2, "b": 2}),
         ("1 / log(a * 0.1 + a * 0.7 + 0.2 + 1e-15)", {"a": 1}),
         ("1 / (a**i * table([0.1, 0.2, -0.3], i)).sum(i)", {"a": 1}),
+        ("normalize((a * table([0.1, 0.2, -0.3], i) * J).sum(i), j)", {}),
+        ("1 / log(table([1.1, 1.3, F(100, 143)], i)).sum(i)", {}),
         ("1 / ((a**i * table([0.1, 0.2, -0.3], i)).sum(i) * b**j + 0 * j).sum(j)", {"a": 1}),
         ("1 / ((a * 0.1 + a * 0.2 - 0.3 * b) * J + 0 * c).sum(j)", {"a": 1, "b": 1}),
         ("1 / (exp(1) * exp(2) - exp(3) * (1 + 1e-15))", {}),
@@ -473,6 +475,7 @@ def test_a_plan_declines_where_what_it_assumed_is_not_sure(monkeypatch, text, po
         ("log(a * S * (S > 0))", {}),
         ("a * c + g", {"c": -1, "g": 0}),
         ("(c * W) ** 2", {"c": -1}),
+        ("((((u + b)**a + 1)**a - 45) * (u > 4)) ** -a", {}),  # negative where u <= 4, and so on average
     ],
 )
 def test_a_plan_assumes_nothing_of_cells_that_do_not_need_it(text, point):
@@ -556,7 +559,7 @@ def test_the_rules_that_a_shape_calls_for_fire_and_keep_its_values_few(text, mos
     """`most` is a budget: the values that the plan computes for each point, which no change should raise."""
     program = program_of(text)
     assert sum(step.size for step in program.steps if step.operands) <= most
-    assert sorted(+program.rules) == rules.split()
+    assert sorted(program.rules) == rules.split()
     np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11)
 
 
@@ -683,7 +686,7 @@ def test_a_table_without_parameters_needs_no_steps():
 
 def test_a_drifting_scale_is_taken_out_before_a_power():
     def rescales(text):
-        return program_of(text).rules["rescale"]
+        return "rescale" in program_of(text).rules
 
     assert [rescales(f"table([{x}, 2 * {x}], k) ** a") for x in (1e-9, 1e-7, 1e7, 1e9)] == [1, 0, 0, 1]
     assert [rescales(f"((Axis('w', range(1, {n} + 1)) + b)**a + 1)**a") for n in (31, 32)] == [0, 1]
