@@ -1,152 +1,173 @@
-"""The equations as they read, node by node, in wide arithmetic. Slow, and right at any point."""
+"""The equations as they read, in as many digits as each point needs. Slow, and right at any point."""
 
 from collections import Counter
-from typing import NoReturn
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal, DecimalException, localcontext
+from fractions import Fraction
+from functools import cached_property
+from math import inf, log2
+from typing import Any
 
 import numpy as np
 
-from gricean_impl.layout import Array, Names, Points, names, renamed, spread
+from gricean_impl import decimals
+from gricean_impl.arguments import Range
+from gricean_impl.cancellation import LOST_BITS, fragile
+from gricean_impl.decimals import Decimals
+from gricean_impl.layout import Array, Names, Points, names, only, spread
+from gricean_impl.literal import Pass
 from gricean_impl.rationals import fold
-from gricean_impl.wide import Wide, filled, where
+from gricean_impl.wide import Wide
 from gricean_spec import limits
-from gricean_spec.nodes import (
-    Cellwise,
-    Constant,
-    Node,
-    Normalize,
-    Problem,
-    Rename,
-    Select,
-    Sum,
-    Variable,
-    invalid_cell,
-    variables,
-    walk,
-)
+from gricean_spec.errors import InvalidCell
+from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Sum, Variable, variables, walk
 
 CHUNK_CELLS = 100_000
-NOISE_BITS = 50  # a difference of rounded numbers that is this far below them has no correct digit
+DECIMAL_CELLS = 2_000_000  # in one table
+WIDE = 16  # as a number of digits: wide arithmetic, and not decimals
+DIGITS = (40, 120, 400)
+KEPT_DIGITS = 22  # of a difference in decimals
+NOISE_BITS = 50  # a difference of doubles that is this far below them has no correct digit
 
 
 class Careful:
-    """Evaluates one graph. Each table is held with the points as its last axis."""
+    """Evaluates one graph: in wide arithmetic, and again in decimals at the points where a difference cancels.
 
-    def __init__(self, root: Node, order: Names) -> None:
+    `relative` asks for the digits of the result even if it is itself a difference.
+    """
+
+    def __init__(self, root: Node, order: Names, *, relative: bool = False) -> None:
         self.root, self.order = fold(root, small_tables=True), order
         nodes = list(walk(self.root))
-        largest = max(node.size for node in nodes)
-        limits.require(
-            largest,
-            limits.STORED_CELLS,
-            "cells in a table that has to be written out at these settings",
-            "use fewer labels, or less extreme parameters.",
-        )
-        self.chunk = max(1, CHUNK_CELLS // largest)
-        varying: set[Node] = set()
-        self.rounded: set[Node] = set()
-        for node in nodes:
-            if isinstance(node, Variable) or not varying.isdisjoint(node.operands):
-                varying.add(node)
-            inexact = isinstance(node, Sum | Normalize) or (isinstance(node, Cellwise) and node.operation == "log")
-            if inexact or not self.rounded.isdisjoint(node.operands):
-                self.rounded.add(node)
+        self.largest = max(node.size for node in nodes)
+        self._require_room(limits.STORED_CELLS, "written out")
+        varying = _downstream(nodes, {node for node in nodes if isinstance(node, Variable)})
         self.varying = [node for node in nodes if node in varying]
+        self.fixed = [node for node in nodes if node not in varying]
+        self.rounded = _downstream(nodes, {n for n in nodes if isinstance(n, Sum | Normalize) or _is(n, "log")})
+        self.fragile = fragile(nodes, relative=relative)
         self.uses = Counter(part for node in nodes for part in node.operands)
-        self.fixed: dict[Node, Wide] = {}
-        self._run([node for node in nodes if node not in varying], self.fixed, {})
+        self.always_zero: dict[Node, Array] = {}
+        self._begun: dict[tuple[int, bool], Pass[Any]] = {}
+
+    def _require_room(self, limit: int, how: str) -> None:
+        what = f"cells in a table that has to be {how} at these settings"
+        limits.require(self.largest, limit, what, "use fewer labels, or less extreme parameters.")
 
     def __call__(self, points: Points, count: int) -> Array:
         """The result as [point, cell]."""
         result = np.empty((count, self.root.size))
-        for start in range(0, count, self.chunk):
-            part = slice(start, start + self.chunk)
-            tables = dict(self.fixed)
-            self._run(self.varying, tables, {name: row[part] if len(row) > 1 else row for name, row in points.items()})
-            with np.errstate(all="ignore"):
-                cells = spread(tables[self.root].doubles().astype(np.float64) + 0.0, names(self.root.axes), self.order)
-            result[part] = cells.reshape(self.root.size, -1).T
+        chunk = max(1, CHUNK_CELLS // self.largest)
+        for start in range(0, count, chunk):
+            here, out = only(points, slice(start, start + chunk)), result[start : start + chunk]
+            done = self._run(here, WIDE)
+            if any(cells.any() for cells in done.vanished.values()) and self.always_zero is not self._identities:
+                self.always_zero, self._begun = self._identities, {}
+                done = self._run(here, WIDE)
+            if len(doubtful := self._write(done, out)):
+                out[doubtful] = self._in_decimals(only(here, doubtful), len(doubtful), DIGITS)
         return result
 
-    def _run(self, nodes: list[Node], tables: dict[Node, Wide], points: Points) -> None:
-        uses = self.uses.copy()
+    def _in_decimals(self, points: Points, count: int, digits: tuple[int, ...]) -> Array:
+        out = np.empty((count, self.root.size))
+        try:
+            doubtful = self._write(self._run(points, digits[0], last=len(digits) == 1), out)
+        except (InvalidCell, DecimalException):
+            if count > 1:
+                return np.concatenate(
+                    [self._in_decimals(only(points, slice(at, at + 1)), 1, digits) for at in range(count)]
+                )
+            # Doubles have the last word: 1 − 0.8 − 0.2 is a weight of 0, though exactly it is just below.
+            doubtful = self._write(self._run(points, WIDE, last=True), out)
+        if len(doubtful):
+            out[doubtful] = self._in_decimals(only(points, doubtful), len(doubtful), digits[1:])
+        return out
+
+    def _run(self, points: Points, digits: int, *, last: bool = False) -> Pass[Any]:
+        """The `last` pass leaves no point in doubt."""
+        with localcontext(decimals.context(digits)):
+            if not (begun := self._begun.get((digits, last))):
+                begun = self._begun[digits, last] = self._begin(digits, last)
+            rest = replace(
+                begun, points=points, tables={**begun.tables}, lost={**begun.lost}, vanished={**begun.vanished}
+            )
+            rest.run(self.varying, self.uses)
+        return rest
+
+    def _begin(self, digits: int, last: bool) -> Pass[Any]:
+        """A pass as far as it goes without parameters."""
+        arithmetic: Any = Wide
+        noise_bits, spare_bits = float(NOISE_BITS), float(LOST_BITS)
+        if digits != WIDE:
+            self._require_room(DECIMAL_CELLS, "worked out in decimals, since a subtraction cancels")
+            arithmetic = Decimals
+            noise_bits = spare_bits = (digits - KEPT_DIGITS) * log2(10)
+        begun = Pass(arithmetic, noise_bits, inf if last else spare_bits, self.fragile, self.rounded, self.always_zero)
+        begun.run(self.fixed, self.uses)
+        return begun
+
+    def _write(self, done: Pass[Any], out: Array) -> Array:
+        """Returns the points that are in doubt."""
         with np.errstate(all="ignore"):
-            for node in nodes:
-                tables[node] = self._table(node, [tables[part] for part in node.operands], points)
-                for part in node.operands:
-                    uses[part] -= 1
-                    if not uses[part]:
-                        del tables[part]
+            cells = spread(done.tables[self.root].doubles() + 0.0, names(self.root.axes), self.order)
+        out[...] = cells.reshape(self.root.size, -1).T
+        return np.flatnonzero(np.broadcast_to(done.in_doubt(self.root), len(out)))
 
-    def _table(self, node: Node, operands: list[Wide], points: Points) -> Wide:
-        if isinstance(node, Constant):
-            return Wide.of_rationals(node.numbers).map(lambda part: part[node.codes[..., None]])
-        if isinstance(node, Variable):
-            return Wide.of(points[node.name])
-        have, want = names(node.operands[0].axes), names(node.axes)
-        if isinstance(node, Select):
-            return operands[0].map(lambda part: part.take(node.position, have.index(node.axis.name)))
-        if isinstance(node, Rename):
-            return operands[0].map(lambda part: spread(part, renamed(node), want))
-        if isinstance(node, Cellwise):
-            lined_up = [_lined_up(table, part, want) for table, part in zip(operands, node.operands, strict=True)]
-            return self._cellwise(node, lined_up[0], lined_up[-1], points)
-        assert isinstance(node, Sum | Normalize)
-        over = tuple(have.index(name) for name in names(node.over))
-        if isinstance(node, Sum):
-            return operands[0].sum(over).map(lambda part: part.squeeze(over))
-        return _normalize(node, operands[0], over, points)
+    @cached_property
+    def _identities(self) -> dict[Node, Array]:
+        """The cells that cancel to a hundred digits at an ordinary point. Where they vanish, no more digits are tried."""
+        parameters = enumerate(variables(self.root).items())
+        point = {name: np.array([_ordinary(Range.of(variable), place)]) for place, (name, variable) in parameters}
+        with suppress(InvalidCell, DecimalException):
+            return self._run(point, DIGITS[1], last=True).vanished
+        return {}
 
-    def _cellwise(self, node: Cellwise, left: Wide, right: Wide, points: Points) -> Wide:
-        match node.operation:
-            case "add" | "subtract":
-                total = left + right if node.operation == "add" else left - right
-                if node in self.rounded and total.far is None:
-                    # 1 minus probabilities that sum to 1 is 0, and not a tiny weight of either sign.
-                    noise = (total.exponent < left.exponent - NOISE_BITS) & np.isfinite(total.mantissa)
-                    return where(noise & (left.mantissa != 0), filled(0.0), total) if noise.any() else total
-                return total
-            case "multiply":
-                return left * right
-            case "divide":
-                return left / right
-            case "negate":
-                return -left
-            case "exp":
-                return left.exp()
-            case "log":
-                if (negative := left.mantissa < 0).any():
-                    _refuse(node, "log of a negative", negative, points)
-                return left.log()
-            case "power":
-                if not (negative := left.mantissa < 0).any():
-                    return left**right
-                exponent = right.doubles()
-                whole = np.isfinite(right.mantissa) & (exponent == np.rint(exponent))
-                whole &= (exponent != 0) | (right.mantissa == 0)
-                if (fractional := negative & ~whole & ~np.isnan(exponent)).any():
-                    _refuse(node, "power of a negative", fractional, points)
-                size = abs(left) ** right
-                return where(negative & (exponent % 2 == 1), -size, size)
+    def as_constant(self) -> Constant | None:
+        """A table without parameters, if doubles would lose its digits and it has no special cell."""
+        with suppress(InvalidCell, DecimalException):
+            if not self._run({}, WIDE).in_doubt(self.root).any():
+                return None
+            passes = (self._run({}, digits, last=digits == DIGITS[-1]) for digits in DIGITS)
+            done = next(done for done in passes if not done.in_doubt(self.root).any())
+            cells: list[Decimal] = done.tables[self.root].cells.ravel().tolist()
+            if all(cell.is_finite() and (not cell or abs(cell.adjusted()) < 5000) for cell in cells):
+                numbers = np.array([Fraction(cell) for cell in cells], dtype=object)
+                codes = np.arange(len(cells)).reshape(self.root.shape)
+                return Constant(self.root.axes, (), numbers, codes, source=self.root.source)
+        return None
 
 
-def _lined_up(table: Wide, node: Node, want: Names) -> Wide:
-    return table.map(lambda part: spread(part, names(node.axes), want))
+def with_precise_constants(root: Node) -> Node:
+    """The same graph, with numbers in the place of parameter-free differences that cancel, as 1 − exp(−1e-9) does."""
+    nodes = list(walk(root))
+    varying = _downstream(nodes, {node for node in nodes if isinstance(node, Variable)})
+    inexact = _downstream(nodes, {node for node in nodes if _is(node, "exp", "log", "power")}) - varying
+    if not inexact or not (suspects := fragile(nodes) & inexact):
+        return root
+    done: dict[Node, Node] = {}
+    for node in nodes:
+        operands = tuple(done[part] for part in node.operands)
+        done[node] = node if operands == node.operands else replace(node, operands=operands)
+        if node in suspects:
+            done[node] = Careful(done[node], names(node.axes), relative=True).as_constant() or done[node]
+    return done[root]
 
 
-def _normalize(node: Normalize, weights: Wide, over: tuple[int, ...], points: Points) -> Wide:
-    if (negative := weights.mantissa < 0).any():
-        _refuse(node, "negative weight", negative, points)
-    if (infinite := np.isinf(weights.mantissa)).any():
-        _refuse(node, "infinite weight", infinite, points)
-    total = weights.sum(over)
-    if node.empty == "undefined":
-        return weights / total
-    filler = 0.0 if node.empty == "zero" else 1 / np.prod([len(axis) for axis in node.over])
-    return where(total.mantissa == 0, filled(filler), weights / total)
+def _is(node: Node, *operations: str) -> bool:
+    return isinstance(node, Cellwise) and node.operation in operations
 
 
-def _refuse(node: Node, problem: Problem, bad: Array, points: Points) -> NoReturn:
-    *cell, point = np.unravel_index(bad.argmax(), bad.shape)
-    at: dict[str, object] = {axis.name: axis.labels[place] for axis, place in zip(node.axes, cell, strict=True)}
-    at |= {name: float(points[name][point % len(points[name])]) for name in variables(node)}
-    raise invalid_cell(node, problem, at)
+def _downstream(nodes: list[Node], sources: set[Node]) -> set[Node]:
+    reached = set(sources)
+    for node in nodes:
+        if not reached.isdisjoint(node.operands):
+            reached.add(node)
+    return reached
+
+
+def _ordinary(allowed: Range, place: int) -> float:
+    """A value of moderate size that stands in no simple relation to those at other places."""
+    share = 0.1 + 0.2 * ((place + 1) * 5**0.5 % 1)
+    start = min(max(0.0, allowed.low), max(allowed.low, allowed.high - 1))
+    return start + share * min(1.0, allowed.high - start)

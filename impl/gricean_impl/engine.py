@@ -12,8 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from gricean_impl.arguments import Range
-from gricean_impl.careful import Careful
-from gricean_impl.layout import Array, Names
+from gricean_impl.careful import Careful, with_precise_constants
+from gricean_impl.complements import without_complements
+from gricean_impl.layout import Array, Names, only
 from gricean_impl.planning.context import Unplannable
 from gricean_impl.planning.planner import plan
 from gricean_impl.program import Program
@@ -29,6 +30,7 @@ class Engine:
     def __init__(
         self, root: Node, order: Names, is_probability: bool, ranges: Mapping[str, Range], threads: int
     ) -> None:
+        root = with_precise_constants(without_complements(root))
         self.root, self.order, self.is_probability, self.ranges = root, order, is_probability, ranges
         self.threads, self.cells = threads, root.size
         self.program: Program | None = None
@@ -98,13 +100,13 @@ class Engine:
             if len(left) and self.ends:
                 left = self._at_ends(columns, out, left)
             if len(left):
-                out[left] = self.careful(_only(columns, left), len(left))
+                out[left] = self.careful(only(columns, left), len(left))
 
     def _rescued(self, program: Program, columns: Columns, out: Array, chosen: Array) -> Array:
         if not program.steps:
             out[chosen] = program.fixed
             return chosen[:0]
-        values, failed = rescue(program, _only(columns, chosen), len(chosen))
+        values, failed = rescue(program, only(columns, chosen), len(chosen))
         rows = np.empty((len(chosen), len(program.fixed)))
         rows[:] = program.fixed
         rows[:, program.cells] = values.take(program.slots, 1) + 0.0
@@ -114,7 +116,7 @@ class Engine:
 
     def _at_ends(self, columns: Columns, out: Array, chosen: Array) -> Array:
         """Group the points by which parameters are at which ends. Returns those that got no plan."""
-        points, left = _only(columns, chosen), []
+        points, left = only(columns, chosen), []
         at_end = [np.where(np.isin(points[name], ends), points[name] + 0.0, np.inf) for name, ends in self.ends.items()]
         kinds, kind = np.unique(np.stack(np.broadcast_arrays(chosen, *at_end)[1:], axis=1), axis=0, return_inverse=True)
         for place, row in enumerate(kinds.tolist()):
@@ -122,12 +124,8 @@ class Engine:
             at = tuple((name, value) for name, value in zip(self.ends, row, strict=True) if value != np.inf)
             if at and (special := self._special(at)):
                 part = np.empty((len(group), self.cells))
-                special.fill(_only(columns, group), part)
+                special.fill(only(columns, group), part)
                 out[group] = part
             else:
                 left.append(group)
         return np.concatenate(left) if left else chosen[:0]
-
-
-def _only(columns: Columns, chosen: Array) -> dict[str, Array]:
-    return {name: column[chosen] if len(column) > 1 else column for name, column in columns.items()}

@@ -18,6 +18,10 @@ def names(axes: Axes) -> Names:
     return tuple(axis.name for axis in axes)
 
 
+def only(points: Mapping[str, Any], chosen: slice | Array) -> dict[str, Array]:
+    return {name: column[chosen] if len(column) > 1 else column for name, column in points.items()}
+
+
 def spread(array: Array, have: Sequence[object], want: Sequence[object]) -> Array:
     """A view whose leading axes are `want`, of length 1 where not among `have`. Any further axes stay last."""
     if have == want:

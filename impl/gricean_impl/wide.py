@@ -4,6 +4,9 @@ A cell is `mantissa · 2**exponent · exp(far)`. Unlike a logarithm, this form l
 adds and subtracts as doubles do, and keeps equal numbers equal. `far` takes the argument of an `exp` that is too large
 to be split into the other two, so that weights still count between options that tie at alpha = 1e290.
 
+Alpha multiplies the rounding error of a logarithm, which is too much if the logarithm is large. So from a `log` to the
+next `exp` a cell has one more factor, `1 + residue`, that undoes each rounding. Doubles alone serve, on any platform.
+
 NaN is an undefined cell, and the rules for 0 and ∞ are those of `Cellwise`. Call under `np.errstate(all="ignore")`.
 """
 
@@ -11,12 +14,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import log, sqrt
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from gricean_impl.layout import Array
 
 LOG_2 = log(2)
 LOG_2_HIGH = 2977044471 / 2**32  # few enough bits that its multiples are exact
@@ -33,11 +34,16 @@ class Wide:
     mantissa: Array
     exponent: Array
     far: Array | None = None
+    residue: Array | None = None
 
     @staticmethod
-    def of(values: Array, exponent: Array | float = 0.0, far: Array | None = None) -> "Wide":
+    def of(
+        values: Array, exponent: Array | float = 0.0, far: Array | None = None, residue: Array | None = None
+    ) -> "Wide":
         mantissa, shift = np.frexp(values)
-        return Wide(mantissa, shift + exponent, None if far is None else np.broadcast_to(far, mantissa.shape))
+        if residue is not None:  # a cell that is 0 or special has none
+            residue = np.where(np.isfinite(residue), residue, 0.0)
+        return Wide(mantissa, shift + exponent, None if far is None else np.broadcast_to(far, mantissa.shape), residue)
 
     @staticmethod
     def of_rationals(numbers: Array) -> "Wide":
@@ -57,7 +63,19 @@ class Wide:
 
     def map(self, move: Callable[[Array], Array]) -> "Wide":
         """The same cells in another arrangement."""
-        return Wide(move(self.mantissa), move(self.exponent), None if self.far is None else move(self.far))
+        extras = (None if part is None else move(part) for part in (self.far, self.residue))
+        return Wide(move(self.mantissa), move(self.exponent), *extras)
+
+    def where(self, condition: Array, other: "Wide") -> "Wide":
+        """These cells where `condition` holds, and elsewhere the other's."""
+        mantissa = np.where(condition, self.mantissa, other.mantissa)
+        extras = (
+            None
+            if yes is None and no is None
+            else np.broadcast_to(np.where(condition, _or_zero(yes), _or_zero(no)), mantissa.shape)
+            for yes, no in ((self.far, other.far), (self.residue, other.residue))
+        )
+        return Wide(mantissa, np.where(condition, self.exponent, other.exponent), *extras)
 
     def doubles(self) -> Array:
         near = self._without_far(0.0)
@@ -67,28 +85,37 @@ class Wide:
         """The cells divided by exp(base)."""
         if self.far is None and isinstance(base, float):
             return self
-        factor, exponent = split_exp(np.clip((0.0 if self.far is None else self.far) - base, -32 * FAR, 32 * FAR))
+        factor, exponent = split_exp(np.clip(_or_zero(self.far) - base, -32 * FAR, 32 * FAR))
         return Wide(self.mantissa * factor, self.exponent + exponent)
 
     def _live(self, part: Array | None) -> Array:
-        return np.where(self.mantissa == 0, _NOTHING, 0.0 if part is None else part)
+        return np.where(self.mantissa == 0, _NOTHING, _or_zero(part))
 
     def __neg__(self) -> "Wide":
-        return Wide(-self.mantissa, self.exponent, self.far)
+        return Wide(-self.mantissa, self.exponent, self.far, self.residue)
 
     def __abs__(self) -> "Wide":
-        return Wide(np.abs(self.mantissa), self.exponent, self.far)
+        return Wide(np.abs(self.mantissa), self.exponent, self.far, self.residue)
 
     def __mul__(self, other: "Wide") -> "Wide":
         product = self.mantissa * other.mantissa
         if np.isnan(product).any():
             product = np.where((self.mantissa == 0) | (other.mantissa == 0), 0.0, product)
-        return Wide.of(product, self.exponent + other.exponent, _add_far(self.far, other.far))
+        residue = None
+        if self.residue is not None or other.residue is not None:
+            rounding = _product_error(self.mantissa, other.mantissa, product) / product
+            residue = rounding + _or_zero(self.residue) + _or_zero(other.residue)
+        return Wide.of(product, self.exponent + other.exponent, _add_far(self.far, other.far), residue)
 
     def __truediv__(self, other: "Wide") -> "Wide":
         quotient = self.mantissa / (other.mantissa + 0.0)  # a zero has no sign
         far = _add_far(self.far, None if other.far is None else -other.far)
-        return Wide.of(quotient, self.exponent - other.exponent, far)
+        residue = None
+        if self.residue is not None:
+            back = quotient * other.mantissa
+            remainder = (self.mantissa - back) - _product_error(quotient, other.mantissa, back)
+            residue = remainder / self.mantissa + self.residue - _or_zero(other.residue)
+        return Wide.of(quotient, self.exponent - other.exponent, far, residue)
 
     def __add__(self, other: "Wide") -> "Wide":
         left, right, far = self, other, None
@@ -96,11 +123,12 @@ class Wide:
             far = _largest(np.maximum(self._live(self.far), other._live(other.far)))
             left, right = self._without_far(far), other._without_far(far)
         top = _largest(np.maximum(left._live(left.exponent), right._live(right.exponent)))
-        total = shrink(left.mantissa, left.exponent - top) + shrink(right.mantissa, right.exponent - top)
-        return Wide.of(total, top, far)
-
-    def __sub__(self, other: "Wide") -> "Wide":
-        return self + -other
+        first, second = shrink(left.mantissa, left.exponent - top), shrink(right.mantissa, right.exponent - top)
+        total = first + second
+        if left.residue is None and right.residue is None:
+            return Wide.of(total, top, far)
+        rest = _sum_error(first, second, total) + first * _or_zero(left.residue) + second * _or_zero(right.residue)
+        return _of_two_parts(total, rest, top, far)
 
     def sum(self, axes: tuple[int, ...]) -> "Wide":
         """The total over `axes`, which are kept with length 1."""
@@ -109,22 +137,32 @@ class Wide:
             far = _largest(self._live(self.far).max(axes, keepdims=True))
             near = self._without_far(far)
         top = _largest(near._live(near.exponent).max(axes, keepdims=True))
-        return Wide.of(shrink(near.mantissa, near.exponent - top).sum(axes, keepdims=True), top, far)
+        terms = shrink(near.mantissa, near.exponent - top)
+        if near.residue is None:
+            return Wide.of(terms.sum(axes, keepdims=True), top, far)
+        coarse = (terms + 2.0**28) - 2.0**28  # few enough bits that they add up exactly
+        rest = (terms - coarse) + terms * near.residue
+        return _of_two_parts(coarse.sum(axes, keepdims=True), rest.sum(axes, keepdims=True), top, far)
 
-    def log(self, precision: type[np.floating[Any]] = np.longdouble) -> "Wide":
-        """In extra precision where the platform has it, up to the next `exp`: alpha multiplies the rounding error."""
-        small, exponent = _centred(self.mantissa, self.exponent)
-        value = small + exponent.astype(precision) * np.log(precision(2))
-        return Wide.of(value if self.far is None else value + self.far)
+    def log(self) -> "Wide":
+        small, exponent = centred(self.mantissa, self.exponent)
+        large = exponent * LOG_2_HIGH
+        rest = small + (exponent * LOG_2_LOW + _product_error(exponent, LOG_2_HIGH, large))
+        if self.far is not None:
+            large = large + self.far
+        finite = np.isfinite(small)
+        return _of_two_parts(np.where(finite, large, small), rest, 0.0, None)
 
     def exp(self) -> "Wide":
         argument = self.doubles()
         size = np.abs(argument)
         if size.max(initial=0.0) < 700:
-            rounded = argument.astype(np.float64)
-            return Wide.of(np.exp(rounded) * (1 + (argument - rounded).astype(np.float64)))
+            return Wide.of(np.exp(argument) * (1 + argument * _or_zero(self.residue)))
         near, finite = size < FAR, np.isfinite(self.mantissa)
-        factor, exponent = split_exp(np.where(near, argument, 0.0))
+        reduced = np.where(near, argument, 0.0)
+        factor, exponent = split_exp(reduced)
+        rounding = _product_error(exponent, LOG_2_HIGH, exponent * LOG_2_HIGH)
+        factor *= np.exp(reduced * _or_zero(self.residue) - rounding)
         if near.all():
             return Wide.of(factor, exponent)
         far = None
@@ -132,12 +170,11 @@ class Wide:
             # Past the range of a double only the order of the arguments can matter, and this keeps it.
             squeezed = np.copysign(1e300 * (1 + abs(self).log().doubles() - log(1e300)), argument)
             far = np.where(finite & ~near, np.where(size > 1e300, np.clip(squeezed, -1e306, 1e306), argument), 0.0)
-            far = far.astype(np.float64)
-        return Wide.of(np.where(finite, factor, np.exp(self.mantissa.astype(np.float64))), exponent, far)
+        return Wide.of(np.where(finite, factor, np.exp(self.mantissa)), exponent, far)
 
     def __pow__(self, other: "Wide") -> "Wide":
         """For a base of 0 or more. The error does not grow with the size of the base's logarithm."""
-        base, power = (part.doubles().astype(np.float64, copy=False) for part in (self, other))
+        base, power = self.doubles(), other.doubles()
         plain = np.power(base, power)
         in_range = (np.minimum(plain, base) >= SMALLEST) & (np.maximum(np.maximum(plain, base), abs(power)) < np.inf)
         if in_range.all():
@@ -148,22 +185,39 @@ class Wide:
             near &= self.far == 0
         result = Wide.of(factor, exponent)
         if not near.all():
-            result = where(near, result, (other * self.log()).exp())
-            result = where(np.isnan(self.mantissa) | np.isnan(other.mantissa), filled(np.nan), result)
-        return where(in_range, Wide.of(plain), result)
+            result = result.where(near, (other * self.log()).exp())
+            result = Wide.of(np.array([np.nan])).where(np.isnan(self.mantissa) | np.isnan(other.mantissa), result)
+        return Wide.of(plain).where(in_range, result)
 
 
-def filled(value: float) -> Wide:
-    return Wide.of(np.array([value]))
+def _or_zero(part: Array | None) -> Array | float:
+    return 0.0 if part is None else part
 
 
-def where(condition: Array, yes: Wide, no: Wide) -> Wide:
-    far = None
-    if yes.far is not None or no.far is not None:
-        far = np.where(condition, 0.0 if yes.far is None else yes.far, 0.0 if no.far is None else no.far)
-    mantissa = np.where(condition, yes.mantissa, no.mantissa)
-    exponent = np.where(condition, yes.exponent, no.exponent)
-    return Wide(mantissa, exponent, None if far is None else np.broadcast_to(far, mantissa.shape))
+def _of_two_parts(large: Array, rest: Array, exponent: Array | float, far: Array | None) -> Wide:
+    """`rest` counts only beside a finite number."""
+    total = np.where(np.isfinite(large), large + rest, large)
+    return Wide.of(total, exponent, far, _sum_error(large, rest, total) / total)
+
+
+def _sum_error(left: Array, right: Array, total: Array) -> Array:
+    """left + right − total exactly, for their rounded total (Knuth)."""
+    taken = total - left
+    error: Array = (left - (total - taken)) + (right - taken)
+    return error
+
+
+def _product_error(left: Array, right: Array | float, product: Array) -> Array:
+    """left · right − product exactly, for their rounded product (Dekker)."""
+    (left_high, left_low), (right_high, right_low) = _halves(left), _halves(np.asarray(right))
+    error: Array = (left_high * right_high - product) + left_high * right_low + left_low * right_high
+    return error + left_low * right_low
+
+
+def _halves(values: Array) -> tuple[Array, Array]:
+    scaled = values * (2.0**27 + 1)
+    high = scaled - (scaled - values)
+    return high, values - high
 
 
 def scale(mantissa: Array, exponent: Array) -> Array:
@@ -179,7 +233,7 @@ def shrink(mantissa: Array, exponent: Array) -> Array:
     return np.where(np.isinf(mantissa), mantissa, shrunk) if np.isnan(shrunk).any() else shrunk
 
 
-def _centred(mantissa: Array, exponent: Array) -> tuple[Array, Array]:
+def centred(mantissa: Array, exponent: Array) -> tuple[Array, Array]:
     """The logarithm of a mantissa near 1, and the exponent to go with it, so that log 1 is 0 exactly."""
     low = mantissa < sqrt(0.5)
     return np.log(mantissa * (1.0 + low)), exponent - low
@@ -187,7 +241,7 @@ def _centred(mantissa: Array, exponent: Array) -> tuple[Array, Array]:
 
 def split_power(mantissa: Array, exponent: Array, power: Array) -> tuple[Array, Array]:
     """A factor and an exponent for a power. `power · exponent` is taken exactly, in two halves."""
-    small, exponent = _centred(mantissa, exponent)
+    small, exponent = centred(mantissa, exponent)
     high = power.astype(np.float32).astype(np.float64)
     whole = np.rint(exact := high * exponent)
     factor, shift = split_exp(power * small + ((exact - whole) + (power - high) * exponent) * LOG_2)
@@ -198,7 +252,7 @@ def split_exp(argument: Array) -> tuple[Array, Array]:
     """A factor near 1, and an exponent."""
     exponent = np.rint(argument / LOG_2)
     rest = (argument - exponent * LOG_2_HIGH) - exponent * LOG_2_LOW
-    return np.exp(rest.astype(np.float64, copy=False)), exponent.astype(np.float64, copy=False)
+    return np.exp(rest), exponent
 
 
 def _largest(top: Array) -> Array:

@@ -7,17 +7,18 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gricean_impl.layout import Array, Points
+from gricean_impl.layout import Array, Points, only
 from gricean_impl.matrices import Matrix
 from gricean_impl.program import Program, Step
 from gricean_impl.running.products import choose
-from gricean_impl.wide import FAR, Wide, scale, shrink, split_exp, split_power
+from gricean_impl.wide import FAR, LOG_2, centred, scale, shrink, split_exp, split_power
 
 Pair: TypeAlias = tuple[Array, Array]  # mantissas and exponents, as [slot, point]
 
 CHUNK_NUMBERS = 30_000
 BAND_BITS = 900  # a total this far below the scale of its terms has lost nothing that matters to underflow
 MOST_BANDS = 4
+LARGE_LOG, LARGE_ARGUMENT = 32, 16_384  # together they mean that alpha multiplies a rounding error past the promise
 _NOTHING = -1e300  # stands for the exponent of a zero, when looking for the largest
 
 
@@ -26,32 +27,44 @@ def rescue(program: Program, points: Points, count: int) -> tuple[Array, Array]:
     values = np.zeros((count, program.result.size if program.result else 0))
     failed = np.zeros(count, dtype=bool)
     chunk = max(1, CHUNK_NUMBERS // max(max(step.size, step.work // 16) for step in program.steps))
-    last_use = {operand: step for step in program.steps for operand in step.operands}
     with np.errstate(all="ignore"):
         for start in range(0, count, chunk):
             part = slice(start, start + chunk)
-            here, lost = {name: row[part] if len(row) > 1 else row for name, row in points.items()}, failed[part]
-            vectors: dict[Step, Pair] = {}
-            for step in program.steps:
-                operands = [
-                    (vectors[operand][0].take(picks, 0), vectors[operand][1].take(picks, 0))
-                    for operand, picks in zip(step.operands, step.picks, strict=True)
-                ]
-                vectors[step] = mantissa, exponent = _run(step, operands, here)
-                if step.operation in ("require", "exp", "power"):
-                    # Past FAR factors no longer cancel exactly, and the equations as they read do better.
-                    lost |= ~(mantissa > 0 if step.operation == "require" else np.abs(exponent) < FAR).all(0)
-                    if lost.all():
-                        break
-                for operand in step.operands:
-                    if last_use[operand] is step and operand is not program.result:
-                        vectors.pop(operand, None)
-            else:
-                if program.result:
-                    mantissa, exponent = vectors[program.result]
-                    values[part] = scale(mantissa, exponent).T
-                    lost |= ~(np.isfinite(mantissa) & (np.abs(exponent) < 32 * FAR)).all(0)
+            _run_chunk(program, only(points, part), values[part], failed[part])
     return values, failed
+
+
+def _run_chunk(program: Program, points: Points, values: Array, failed: Array) -> None:
+    last_use = {operand: step for step in program.steps for operand in step.operands}
+    vectors: dict[Step, Pair] = {}
+    coarse: dict[Step, Array] = {}  # the points at which a step holds the rounding error of a large logarithm
+    for step in program.steps:
+        operands = [
+            (vectors[operand][0].take(picks, 0), vectors[operand][1].take(picks, 0))
+            for operand, picks in zip(step.operands, step.picks, strict=True)
+        ]
+        vectors[step] = mantissa, exponent = _run(step, operands, points)
+        inherited = [coarse[operand] for operand in step.operands if operand in coarse]
+        if step.operation == "require":
+            failed |= ~(mantissa > 0).all(0)
+        elif step.operation in ("exp", "power"):
+            largest = np.abs(exponent).max(0)
+            failed |= ~(largest < FAR)  # past this, factors no longer cancel exactly
+            for where in inherited:
+                failed |= where & (largest * LOG_2 > LARGE_ARGUMENT)
+        elif step.operation == "log":
+            coarse[step] = np.abs(operands[0][1]).max(0) * LOG_2 > LARGE_LOG
+        elif inherited:
+            coarse[step] = inherited[0] | inherited[-1]
+        if step.operation in ("require", "exp", "power") and failed.all():
+            return
+        for operand in step.operands:
+            if last_use[operand] is step and operand is not program.result:
+                vectors.pop(operand, None)
+    if program.result:
+        mantissa, exponent = vectors[program.result]
+        values[...] = scale(mantissa, exponent).T
+        failed |= ~(np.isfinite(mantissa) & (np.abs(exponent) < 32 * FAR)).all(0)
 
 
 def _pair(values: Array, exponent: Array | float = 0.0) -> Pair:
@@ -82,8 +95,8 @@ def _run(step: Step, operands: list[Pair], points: Points) -> Pair:
         case "absolute":
             return np.abs(left), left_exponent
         case "log":
-            logarithm = Wide(left, left_exponent).log(np.float64)
-            return logarithm.mantissa, logarithm.exponent
+            small, exponent = centred(left, left_exponent)
+            return _pair(small + exponent * LOG_2)
         case "exp":
             return _pair(*split_exp(scale(left, left_exponent)))
         case "power":
