@@ -7,9 +7,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from gricean_oracle.cells import Cell, to_fmpq, to_fraction, walk
-
-__all__ = ["Balls", "Point", "Refinement", "ball_power", "to_fmpq", "to_fraction"]
+from gricean_oracle.cells import Cell, to_fmpq, walk
 
 Point: TypeAlias = Mapping[str, Fraction | fmpq | arb]
 
@@ -20,7 +18,7 @@ def ball_power(base: arb, exponent: int) -> arb:
     """A positive whole power. Arb's own is NaN on a ball that holds 0."""
     if not base.contains(0):
         return base**exponent
-    size = arb(0) if base.is_zero() else (base.abs_upper() ** exponent).upper()
+    size = base.abs_upper() ** exponent
     return size.union(-size if exponent % 2 else arb(0))
 
 

@@ -106,7 +106,12 @@ def split(cell: Cell) -> Term:
 
 
 def _times(a: fmpq, b: fmpq) -> fmpq:
-    return b if a is _UNIT else a if b is _UNIT else -b if a is _MINUS_UNIT else -a if b is _MINUS_UNIT else a * b
+    """Most coefficients are 1, and FLINT does not look for that."""
+    return b if a is _UNIT else a if b is _UNIT else a * b
+
+
+def _sign_of_product(a: int | None, b: int | None) -> int | None:
+    return None if a is None or b is None else a * b
 
 
 def _common_sign(terms: Iterable[Term]) -> int | None:
@@ -172,7 +177,7 @@ class Graph:
         return cells[0] if len(cells) == 1 else self.combine([(_UNIT, cell) for cell in cells])
 
     def subtract(self, a: Cell, b: Cell) -> Cell:
-        return a if b is ZERO else ZERO if a is b else self.combine([(_UNIT, a), (_MINUS_UNIT, b)])
+        return a if b is ZERO else self.combine([(_UNIT, a), (_MINUS_UNIT, b)])
 
     def negate(self, cell: Cell) -> Cell:
         return self.scale(_MINUS_UNIT, cell)
@@ -184,7 +189,7 @@ class Graph:
             return self._number(coefficient, sign_of(coefficient))
         if coefficient == _UNIT:
             return rest
-        sign = rest.sign and rest.sign * sign_of(coefficient)
+        sign = _sign_of_product(rest.sign, sign_of(coefficient))
         if coefficient.height_bits() > FOLDED_BITS:
             return self._make("multiply", (self.number(coefficient), rest), None, sign)
         return self._make("sum", (rest,), _Rationals((coefficient,)), sign)
@@ -198,8 +203,7 @@ class Graph:
             if cell.small:
                 coefficient, cell = _times(coefficient, cell.value), ONE
             elif cell.kind == "sum" and len(cell.operands) <= _SHORT_SUM:
-                for inner, operand in zip(cell.value, cell.operands, strict=True):
-                    pending.append((_times(coefficient, inner), operand))
+                pending += terms_of(cell, coefficient, depth=1)
                 continue
             if cell in collected:
                 coefficient += collected.pop(cell)
@@ -207,8 +211,11 @@ class Graph:
                 pending.append((_UNIT, self.scale(coefficient, cell)))
             elif coefficient:
                 collected[cell] = coefficient
-        if len(collected) <= 1:
-            return self.scale(*collected.popitem()[::-1]) if collected else ZERO
+        if not collected:
+            return ZERO
+        if len(collected) == 1:
+            cell, coefficient = collected.popitem()
+            return self.scale(coefficient, cell)
         operands = tuple(sorted(collected, key=_serial))
         coefficients = _Rationals([collected[operand] for operand in operands])
         total = self._make("sum", operands, coefficients, None)
@@ -219,7 +226,7 @@ class Graph:
         """Plain when all terms agree, or when the sum is linear in the parameters, as 1 − p is."""
         if all(cell is ONE or cell.kind == "variable" for cell in terms):
             return next((sign for sign in (1, -1) if self._never_below_zero(terms, sign)), None)
-        return _common_sign(zip(terms.values(), terms, strict=True))
+        return _common_sign((coefficient, cell) for cell, coefficient in terms.items())
 
     def _never_below_zero(self, linear: Mapping[Cell, fmpq], sign: int) -> bool:
         least = fmpq(0)
@@ -238,8 +245,8 @@ class Graph:
         (scale_a, a), (scale_b, b), factor = split(a), split(b), ONE
         if a.kind == b.kind == "multiply" and (common := [x for x in a.operands if x in b.operands]):
             factor = common[0]
-            a, b = (product.operands[product.operands[0] is factor] for product in (a, b))
-        terms = terms_of(a, scale_a) + terms_of(b, _MINUS_UNIT if scale_b is _UNIT else -scale_b)
+            a, b = (y if x is factor else x for x, y in (a.operands, b.operands))
+        terms = terms_of(a, scale_a) + terms_of(b, -scale_b)
         return self.multiply(factor, self.combine([(coefficient, self._opened(term)) for coefficient, term in terms]))
 
     def _opened(self, cell: Cell) -> Cell:
@@ -259,7 +266,7 @@ class Graph:
         if a is b:
             return self.scale(_times(scale_a, scale_b), self.power(a, 2))
         operands = (a, b) if a.serial < b.serial else (b, a)
-        product = self._make("multiply", operands, None, a.sign and b.sign and a.sign * b.sign)
+        product = self._make("multiply", operands, None, _sign_of_product(a.sign, b.sign))
         return self.scale(_times(scale_a, scale_b), product)
 
     def divide(self, a: Cell, b: Cell) -> Cell:
@@ -269,8 +276,8 @@ class Graph:
         if b.small:
             return self._number(a.value / b.value, a.sign * b.sign) if a.small else self.scale(1 / b.value, a)  # type: ignore[operator]
         (scale_a, a), (scale_b, b) = split(a), split(b)
-        quotient = ONE if a is b else self._make("divide", (a, b), None, a.sign and b.sign and a.sign * b.sign)
-        return self.scale(scale_a if scale_b is _UNIT else scale_a / scale_b, quotient)
+        quotient = ONE if a is b else self._make("divide", (a, b), None, _sign_of_product(a.sign, b.sign))
+        return self.scale(scale_a / scale_b, quotient)
 
     def power(self, base: Cell, exponent: int) -> Cell:
         """base ** exponent, for a base that is not 0 if the exponent is negative."""
@@ -287,8 +294,6 @@ class Graph:
 
     def exp(self, cell: Cell) -> Cell:
         """Whole multiples of logs come out as powers: exp(k · log b + x) = b^k · exp(x)."""
-        if cell.kind == "log":
-            return cell.operands[0]
         above, below, rest, terms = ONE, ONE, [], terms_of(cell)
         for coefficient, term in terms:
             if term.kind != "log" or coefficient.q != 1 or abs(coefficient.p) > _FOLDED_EXPONENT:

@@ -146,6 +146,7 @@ class Formulas:
         def multiply_by(base: Expression, exponent: Quotient) -> None:
             raised.setdefault(base.text, (base, []))[1].append(exponent)
 
+        # Parameters come first, by name: "~" sorts after every letter.
         for key, power in sorted(powers.items(), key=lambda entry: getattr(entry[0], "name", "") or "~"):
             if isinstance(key, Generator):
                 multiply_by(self._generator(key), self.forms.number(power))
@@ -163,24 +164,25 @@ class Formulas:
             for number, unit, own in _recombine(members):
                 if rest.generators:
                     multiply_by(Product(number), rest.scaled(unit))
-                    continue
-                if abs(unit) * number.height_bits() > rest.budget.bits:
-                    refuse()
-                radicals = [(prime, power if unit > 0 else -power) for prime, power in own]
-                side = product.above if unit > 0 else product.below
-                side.append(Power(Product(number), Product(abs(unit)), radicals))
+                else:
+                    (product.above if unit > 0 else product.below).append(self._radical(number, unit, own))
         for base, terms in sorted(raised.values(), key=lambda entry: not entry[0].text[0].isdigit()):
-            exponent = total(terms) if terms[1:] else terms[0]
-            if exponent.numerator.is_zero():
-                continue
-            is_below = all(coefficient < 0 for coefficient in exponent.numerator.coeffs())
-            written = self(-exponent if is_below else exponent)
-            power_of_base = base if written.text == "1" and not isinstance(base, Product) else Power(base, written)
-            (product.below if is_below else product.above).append(power_of_base)
+            exponent = total(terms) if len(terms) > 1 else terms[0]
+            if not exponent.numerator.is_zero():
+                is_below = all(coefficient < 0 for coefficient in exponent.numerator.coeffs())
+                written = self(-exponent if is_below else exponent)
+                power_of_base = base if written.text == "1" and not isinstance(base, Product) else Power(base, written)
+                (product.below if is_below else product.above).append(power_of_base)
         if polynomials := [form for form in exponents if form.denominator.is_one()]:
             product.above.append(Call("exp", self(total(polynomials))))
         product.above += [Call("exp", self(form)) for form in exponents if not form.denominator.is_one()]
         return product
+
+    def _radical(self, number: fmpq, unit: fmpq, primes: list[tuple[fmpz, fmpq]]) -> Power:
+        """number ** |unit|. SymPy would multiply out its whole part, so that must be within the budget."""
+        if abs(unit) * number.height_bits() > self.forms.budget.bits:
+            refuse()
+        return Power(Product(number), Product(abs(unit)), [(p, power if unit > 0 else -power) for p, power in primes])
 
     def _as_power(self, exponent: Exponent) -> tuple[Generator, Quotient, Hashable] | None:
         """log b, x and a key for x, when the exponent is x · log b, so that its exponential is b**x."""

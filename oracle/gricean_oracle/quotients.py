@@ -4,7 +4,7 @@ Generators are treated as independent. That is sound for "is zero", and never fo
 interrupt FLINT, so sizes are checked before each call.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import compress, count
@@ -38,7 +38,7 @@ class Budget:
     bits: int = 330_000
     degree: int = 4096
     merged_degree: int = 256  # exp(u·m) and exp(v·m) become powers of a third generator up to this degree
-    generators: int = 128
+    generators: int = 128  # and 8 times as many before they merge
     nesting: int = 32  # of logs and exponentials
     products: int = 300_000  # pairs of terms in one multiplication
     small_bits: int = 20_000
@@ -74,6 +74,11 @@ class Generator:
         self.nesting: int = 1 + max((generator.nesting for generator in inner), default=0)
         if inner and self.nesting > self.argument.budget.nesting:
             refuse()
+
+    @property
+    def family(self) -> "Generator | Exponent":
+        """What it shares with the generators that are powers of the same thing."""
+        return self.exponent or self
 
     def __repr__(self) -> str:
         return self.name or f"{self.kind}({self.argument!r})"
@@ -112,7 +117,11 @@ def _context(size: int) -> fmpq_mpoly_ctx:
 
 
 def _order(generator: Generator) -> tuple[int, int]:
-    return (generator.exponent or generator).serial, generator.serial
+    return generator.family.serial, generator.serial
+
+
+def _are_unrelated(generators: Collection[Generator]) -> bool:
+    return len({generator.family for generator in generators}) == len(generators)
 
 
 def bits_of(polynomial: fmpq_mpoly) -> int:
@@ -125,7 +134,7 @@ def collect(polynomial: fmpq_mpoly, generators: Generators) -> dict[Monomial, fm
     for degrees, coefficient in polynomial.terms():
         powers: dict[Generator | Exponent, fmpq] = {}
         for generator, degree in compress(zip(generators, degrees, strict=True), degrees):
-            base, power = generator.exponent or generator, generator.unit * degree
+            base, power = generator.family, generator.unit * degree
             powers[base] = powers[base] + power if base in powers else power
         monomial = tuple((base, power.p, power.q) for base, power in powers.items())
         terms[monomial] = terms.get(monomial, 0) + coefficient
@@ -155,8 +164,7 @@ class Quotient:
             return Quotient.number(0, self.budget)
         if denominator is None:
             denominator = _context(len(self.generators)).constant(1)
-        elif (lead := denominator.leading_coefficient()) != 1:
-            numerator, denominator = numerator / lead, denominator / lead
+        numerator, denominator = _monic_below(numerator, denominator)
         self.budget.charge(len(numerator) + len(denominator), bits_of(numerator) + bits_of(denominator))
         degrees = list(map(max, numerator.degrees(), denominator.degrees()))
         if max(degrees, default=0) > self.budget.degree:
@@ -175,12 +183,9 @@ class Quotient:
 
     @property
     def rational(self) -> fmpq | None:
-        if self.numerator.is_zero():
-            return fmpq(0)
-        ratio = self.numerator.leading_coefficient()
         if self.numerator.is_constant() and self.denominator.is_constant():
-            return ratio
-        if len({generator.exponent or generator for generator in self.generators}) == len(self.generators):
+            return self.numerator.leading_coefficient()
+        if _are_unrelated(self.generators):
             return None
         # Exponentials of one m that were too far apart to merge may still cancel.
         above, below = (self._with_least_roots(collect(p, self.generators)) for p in (self.numerator, self.denominator))
@@ -236,8 +241,7 @@ class Quotient:
 
     def __pow__(self, exponent: int) -> "Quotient":
         if exponent < 0:
-            lead = self.numerator.leading_coefficient()
-            return Quotient(self.denominator / lead, self.numerator / lead, self.generators, self.budget) ** -exponent
+            return Quotient(*_monic_below(self.denominator, self.numerator), self.generators, self.budget) ** -exponent
         if exponent <= 1:
             return self if exponent else Quotient.number(1, self.budget)
         if exponent > self.budget.bits:
@@ -266,6 +270,11 @@ class Quotient:
         return f"({self.numerator})/({self.denominator}) in {list(self.generators)}"
 
 
+def _monic_below(above: fmpq_mpoly, below: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+    lead = below.leading_coefficient()
+    return (above, below) if lead == 1 else (above / lead, below / lead)
+
+
 def _cancel(a: fmpq_mpoly, b: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
     if a.is_constant() or b.is_constant() or (common := a.gcd(b)).is_one():
         return a, b
@@ -277,15 +286,14 @@ def _project(polynomial: fmpq_mpoly, context: fmpq_mpoly_ctx, places: dict[int, 
         return context.constant(polynomial.leading_coefficient())
     if polynomial.context() is context:
         # FLINT's wrapper ignores the places when the two contexts are the same.
-        moved = any(i != j for i, j in places.items())
-        return polynomial.compose(*map(context.gen, places.values())) if moved else polynomial
+        return polynomial.compose(*map(context.gen, places.values()))
     return polynomial.project_to_context(context, places)  # type: ignore[arg-type]
 
 
 def _merged(quotients: Sequence[Quotient], generators: set[Generator]) -> dict[Generator, Generator]:
     """For each generator, the one that it is a power of: exp(2m) and exp(3m) both become powers of exp(m)."""
     target = {generator: generator for generator in generators}
-    if len({generator.exponent or generator for generator in generators}) == len(generators):
+    if _are_unrelated(generators):
         return target
     budget, degrees = quotients[0].budget, dict.fromkeys(generators, 0)
     for q in quotients:
@@ -331,14 +339,14 @@ def align(quotients: Sequence[Quotient]) -> list[Quotient]:
             above, below = _project(above, context, places), _project(below, context, places)
             if len(set(places.values())) < len(places):
                 above, below = _cancel(above, below)
-            if (lead := below.leading_coefficient()) != 1:
-                above, below = above / lead, below / lead
+            above, below = _monic_below(above, below)
         aligned.append(Quotient(above, below, generators, budget))
     return aligned
 
 
 def total(quotients: Sequence[Quotient]) -> Quotient:
     """A sum of many, with those over one denominator added first."""
+    # FLINT's polynomials have no hash, so denominators are filed by their length and their last coefficient.
     groups: dict[tuple[int, fmpz], list[list[fmpq_mpoly]]] = {}
     aligned = align(quotients)
     for quotient in aligned:

@@ -162,7 +162,7 @@ class Rules:
             return self.graph.multiply(a, b)
         if a is UNDEFINED:
             return UNDEFINED
-        if b.sign is None:
+        if b.sign is None:  # b is undefined
             if not self.constant_sign(a):
                 return ZERO
             if a.sign is None:
@@ -172,19 +172,16 @@ class Rules:
 
     def dot(self, left: Sequence[Cell], right: Sequence[Cell]) -> Cell:
         """Σ a · b, without a cell for each product with a number."""
-        pairs = zip(left, right, strict=True)
+        pairs = list(zip(left, right, strict=True))
         if not (NOT_FINITE.isdisjoint(left) and NOT_FINITE.isdisjoint(right)):
-            if any(a is UNDEFINED and b.sign for a, b in zip(left, right, strict=True)):
-                return UNDEFINED
+            if any((a is UNDEFINED and b.sign) or (b is UNDEFINED and a.sign) for a, b in pairs):
+                return UNDEFINED  # whatever the signs of the others, so none becomes a condition
             # A product with an infinite or undefined cell turns on nothing but the other factor's sign.
             kinds = {(a.sign or a, b): (a, b) for a, b in pairs if b in NOT_FINITE}
-            if not NOT_FINITE.isdisjoint(left):
-                kinds |= {(b.sign or b, a): (b, a) for a, b in zip(left, right, strict=True) if a in NOT_FINITE}
-            if (1, UNDEFINED) in kinds or (-1, UNDEFINED) in kinds:
-                return UNDEFINED
+            kinds |= {(b.sign or b, a): (b, a) for a, b in pairs if a in NOT_FINITE}
             if (special := self.total([self.multiply(a, b) for a, b in kinds.values()])) is not ZERO:
                 return special
-            pairs = zip(*([x if x.finite else ZERO for x in side] for side in (left, right)), strict=True)
+            pairs = [(a, b) for a, b in pairs if a not in NOT_FINITE and b not in NOT_FINITE]
         multiply = self.graph.multiply
         return self.graph.combine(
             [(a.value, b) if a.small else (b.value, a) if b.small else (_UNIT, multiply(a, b)) for a, b in pairs]
@@ -256,7 +253,7 @@ class Rules:
             uniform = self.graph.number(Fraction(1, len(weights)))
             return [{"undefined": UNDEFINED, "zero": ZERO, "uniform": uniform}[empty]] * len(weights)
         divide = self.graph.divide
-        shares = [weight if weight is ZERO else divide(weight, total) for weight in weights]
+        shares = [divide(weight, total) for weight in weights]
         if len(present) > 1 and all(weight.sign == 1 for weight in present):
             for weight, share in zip(weights, shares, strict=True):
                 if weight is not ZERO:

@@ -34,21 +34,19 @@ EXACT_CELLS = 100_000_000  # in one slice, zeros included
 
 
 def _slice(node: Node, at: Mapping[str, int]) -> Slice:
-    return node, tuple((axis.name, at[axis.name]) for axis in node.axes if axis.name in at) if at else ()
+    return node, tuple((axis.name, at[axis.name]) for axis in node.axes if axis.name in at)
 
 
 def _narrow(array: NDArray[Any], axes: Axes, at: Mapping[str, int]) -> NDArray[Any]:
     return array[(*(slice(at[a.name], at[a.name] + 1) if a.name in at else slice(None) for a in axes), ...)]
 
 
-def _array(cells: Sequence[Cell], shape: Sequence[int]) -> Cells:
-    return np.fromiter(cells, dtype=object, count=len(cells)).reshape(shape)
+def _array(cells: Iterable[Cell]) -> Cells:
+    return np.fromiter(cells, dtype=object)
 
 
 def _spread(array: Cells, axes: Axes, onto: Axes) -> Cells:
     """The array over `axes`, with length 1 along the others of `onto`."""
-    if len(axes) == len(onto):
-        return array
     lengths = {axis.name: length for axis, length in zip(axes, array.shape, strict=True)}
     return array.reshape([lengths.get(axis.name, 1) for axis in onto])
 
@@ -166,7 +164,7 @@ class Tables:
             case Constant():
                 return self._constant(node, _narrow(node.codes, axes, at).ravel()).reshape(shape)
             case Variable():
-                return _array([self.values.get(node.name) or self.rules.graph.variable(node.name)], ())
+                return _array([self.values.get(node.name) or self.rules.graph.variable(node.name)]).reshape(())
             case Sum() if self._marginals.get(node):
                 return self._built[inputs[0]]
             case Select():
@@ -195,7 +193,7 @@ class Tables:
         used, made = np.flatnonzero(np.bincount(codes.astype(np.intp))), {}
         for code, number in zip(used.tolist(), node.numbers[used].tolist(), strict=True):
             if number not in made:
-                made[number] = self.rules.graph.number(number if type(number) is int else node.rational(code))
+                made[number] = self.rules.graph.number(node.rational(code))
             cells[code] = made[number]
         return cells.take(codes)
 
@@ -203,10 +201,10 @@ class Tables:
         if node.operation == "multiply":
             present, factors = _nonzero(operands)
             product = np.full(shape, ZERO, dtype=object)
-            product[present] = _array(list(map(cache(self.rules.multiply), *factors)), [-1])
+            product[present] = _array(map(cache(self.rules.multiply), *factors))
             return product
         columns = [_stretch(operand, shape).ravel().tolist() for operand in operands]
-        return _array(self._each(getattr(self.rules, node.operation), columns, node, node.axes, at), shape)
+        return _array(self._each(getattr(self.rules, node.operation), columns, node, node.axes, at)).reshape(shape)
 
     def _sum(self, node: Sum, at: Mapping[str, int], factors: list[Cells]) -> Cells:
         order = _rows_last(node.operands[0].axes, node.over)
@@ -214,8 +212,8 @@ class Tables:
         ends = present.reshape(-1, prod(map(len, node.over))).sum(axis=1).cumsum().tolist()
         spans = list(map(slice, [0, *ends], ends))
         rows = [map(column.__getitem__, spans) for column in columns]
-        rule = self.rules.mass if isinstance(node, _Mass) else self.rules.dot if rows[1:] else self.rules.total
-        return _array(self._each(rule, rows, node, node.axes, at), [-1])
+        rule = self.rules.mass if isinstance(node, _Mass) else self.rules.dot if len(rows) == 2 else self.rules.total
+        return _array(self._each(rule, rows, node, node.axes, at))
 
     def _normalize(
         self, node: Normalize, at: Mapping[str, int], operands: list[Cells], shape: tuple[int, ...], softmax: bool
@@ -230,7 +228,7 @@ class Tables:
 
         conditions = tuple(node.axes[i] for i in order[: len(order) - len(node.over)])
         shares = [cell for row in self._each(share_out, rows, node, conditions, at) for cell in row]
-        return _array(shares, [shape[i] for i in order]).transpose([order.index(i) for i in range(len(order))])
+        return _array(shares).reshape([shape[i] for i in order]).transpose([order.index(i) for i in range(len(order))])
 
     def _each(
         self, rule: Callable[..., Any], columns: Iterable[Iterable[Any]], node: Node, axes: Axes, at: Mapping[str, int]

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import prod
-from typing import TypeAlias
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq_mpoly
 
 from gricean_oracle.balls import Balls, ball_sign
 from gricean_oracle.cells import sign_of, to_fmpq
 from gricean_oracle.forms import factor
 from gricean_oracle.formulas import Formulas
+from gricean_oracle.orthants import MOST_TERMS, orthant_sign
 from gricean_oracle.quotients import FormulaTooLarge, Generator, Quotient
 from gricean_oracle.ranges import rational_beyond
 from gricean_oracle.rules import Condition, Rules
@@ -22,13 +22,12 @@ from gricean_spec.errors import BadInput, Undecided, shorten
 from gricean_spec.intervals import Interval
 from gricean_spec.numerals import rational_text
 
-Span: TypeAlias = tuple[fmpq | None, fmpq | None]  # open; None is an infinite end
-
 _ANY = frozenset((-1, 0, 1))
 _ALLOWED = {">": {1}, "<": {-1}, ">=": {0, 1}, "!=": {-1, 1}}
 _WANTED = {">": "positive", "<": "negative", ">=": "0 or more", "!=": "other than 0"}
+_SIGNS = {1: "positive", -1: "negative", 0: "0"}
 _SPLITS = 5
-_EXPANDED_TERMS = 200_000
+_ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 def require_throughout(conditions: Sequence[Condition], rules: Rules) -> None:
@@ -45,7 +44,7 @@ class _Signs:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self._spans: dict[Generator, Span] = {}
+        self._ranges: dict[Generator, Interval] = {}
 
     def of(self, form: Quotient) -> frozenset[int]:
         # The denominator cannot vanish, by the conditions before this one, so one point gives its sign.
@@ -53,77 +52,53 @@ class _Signs:
         signs = {sign_of(constant) * (-1 if self.rules.forms.is_negative(form.denominator, form.generators) else 1)}
         for polynomial, times in factors:
             part = form.like(polynomial)
-            own = _signs_in_box(part.numerator, [self._span(generator) for generator in part.generators], _SPLITS)
+            own = _signs_in_box(part.numerator, list(map(self._range, part.generators)), _SPLITS)
             signs = {a * b**times for a in signs for b in own}
         return frozenset(signs)
 
-    def _span(self, generator: Generator) -> Span:
-        if generator not in self._spans:
-            low, high = (None if end is None else to_fmpq(end) for end in self._ends(generator))
-            self._spans[generator] = low, high
-        return self._spans[generator]
+    def _range(self, generator: Generator) -> Interval:
+        if generator not in self._ranges:
+            self._ranges[generator] = self._bound(generator)
+        return self._ranges[generator]
 
-    def _ends(self, generator: Generator) -> tuple[Fraction | int | None, Fraction | int | None]:
+    def _bound(self, generator: Generator) -> Interval:
+        """An interval whose inside holds every value of the generator."""
         if generator.kind == "variable":
-            within = self.rules.graph.ranges[generator.name]
-            return within.low, within.high
+            return self.rules.graph.ranges[generator.name]
         if generator.cell.constant and (low := rational_beyond(generator.cell, upward=False)) is not None:
-            return low, rational_beyond(generator.cell, upward=True)
+            return Interval(low, rational_beyond(generator.cell, upward=True))
         if generator.kind == "exp":
             signs = self.of(generator.argument)
-            return 1 if signs == {1} else 0, 1 if signs == {-1} else None
+            return Interval(_ONE if signs == {1} else _ZERO, _ONE if signs == {-1} else None)
         signs = self.of(generator.argument - self.rules.forms.number(1))
-        return 0 if signs == {1} else None, 0 if signs == {-1} else None
+        return Interval(_ZERO if signs == {1} else None, _ZERO if signs == {-1} else None)
 
 
-def _signs_in_box(polynomial: fmpq_mpoly, box: Sequence[Span], splits: int) -> frozenset[int]:
-    used = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0]
-    if not used:
-        return frozenset([sign_of(polynomial.leading_coefficient())])
-    degrees = polynomial.degrees()
-    growth = [int(degrees[i]) + 1 for i in used if box[i] != (fmpq(0), None)]
-    if prod(growth) * len(polynomial) > _EXPANDED_TERMS:
+def _signs_in_box(polynomial: fmpq_mpoly, box: Sequence[Interval], splits: int) -> frozenset[int]:
+    """Where the coefficients show no sign, the box is cut into two open halves and the wall between them."""
+    degrees = {i: int(degree) for i, degree in enumerate(polynomial.degrees()) if degree > 0}
+    growth = [degree + 1 for i, degree in degrees.items() if (box[i].low, box[i].high) != (_ZERO, None)]
+    if prod(growth) * len(polynomial) > MOST_TERMS:
         return _ANY
-    unbounded = [i for i in used if box[i] == (None, None)]
-    if not unbounded and len(signs := frozenset(map(sign_of, _on_orthant(polynomial, box, used).coeffs()))) == 1:
-        return signs
+    if (sign := orthant_sign(polynomial, box)) is not None:
+        return frozenset([sign])
     if not splits:
         return _ANY
-    i = unbounded[0] if unbounded else used[splits % len(used)]
-    low, high = box[i]
-    middle = _middle(low, high)
-    signs = _signs_in_box(polynomial.subs({i: middle}), box, splits - 1)
-    for half in ((low, middle), (middle, high)):
+    whole_lines = (i for i in degrees if box[i].low is None and box[i].high is None)
+    i = next(whole_lines, list(degrees)[splits % len(degrees)])
+    middle = _middle(box[i])
+    signs = _signs_in_box(polynomial.subs({i: to_fmpq(middle)}), box, splits - 1)
+    for half in (Interval(box[i].low, middle), Interval(middle, box[i].high)):
         if signs != _ANY:
             signs |= _signs_in_box(polynomial, [*box[:i], half, *box[i + 1 :]], splits - 1)
     return signs
 
 
-def _middle(low: fmpq | None, high: fmpq | None) -> fmpq:
+def _middle(within: Interval) -> Fraction:
+    low, high = within.low, within.high
     if low is not None:
         return low + 1 + abs(low) if high is None else (low + high) / 2
-    return fmpq(0) if high is None else high - 1 - abs(high)
-
-
-def _on_orthant(polynomial: fmpq_mpoly, box: Sequence[Span], used: Sequence[int]) -> fmpq_mpoly:
-    """A polynomial with the same signs, in variables that each run over (0, ∞)."""
-    context = polynomial.context()
-
-    def substitute(i: int, start: fmpq | int, step: fmpq | int) -> fmpq_mpoly:
-        return polynomial.compose(*(t * step + start if j == i else t for j, t in enumerate(context.gens())))
-
-    for i in used:
-        match box[i]:
-            case fmpq() as low, fmpq() as high:  # x = low + (high − low) / (1 + t)
-                polynomial = substitute(i, low, high - low)
-                top = polynomial.degrees()[i]
-                polynomial = context.from_dict({(*k[:i], top - k[i], *k[i + 1 :]): c for k, c in polynomial.terms()})
-                polynomial = substitute(i, 1, 1)
-            case fmpq() as low, None if low:
-                polynomial = substitute(i, low, 1)
-            case None, fmpq() as high:
-                polynomial = substitute(i, high, -1)
-    return polynomial
+    return _ZERO if high is None else high - 1 - abs(high)
 
 
 def _trial_values(within: Interval) -> Iterator[Fraction]:
@@ -135,6 +110,7 @@ def _trial_values(within: Interval) -> Iterator[Fraction]:
 
 
 def _refusal(condition: Condition, rules: Rules) -> BadInput | Undecided:
+    """Bad input if some point shows that the sign changes, and otherwise undecided."""
     source = condition.node.source if condition.node else None
     what = condition.why + (f" in {source.table}" if source and source.table else "")
     with suppress(FormulaTooLarge):
@@ -144,11 +120,9 @@ def _refusal(condition: Condition, rules: Rules) -> BadInput | Undecided:
     for name, within in rules.graph.ranges.items():
         for value in _trial_values(within):
             ball = Balls({**rules.sample, name: value}, 256)(condition.cell)
-            if ball_sign(ball) == -usual or (ball.is_zero() and condition.relation != ">="):
-                there = (
-                    f"{'0' if ball.is_zero() else _WANTED['<' if usual > 0 else '>']} at {name}={rational_text(value)}"
-                )
-                elsewhere = _WANTED[">" if usual > 0 else "<"]
-                message = f"no one formula covers the whole range: {what} is {there}, and {elsewhere} elsewhere"
+            sign = 0 if ball.is_zero() else ball_sign(ball)
+            if sign is not None and sign not in _ALLOWED[condition.relation] & {0, usual}:
+                there = f"{_SIGNS[sign]} at {name}={rational_text(value)}"
+                message = f"no one formula covers the whole range: {what} is {there}, and {_SIGNS[usual]} elsewhere"
                 return BadInput(message, hint, source)
     return Undecided(f"cannot show that {what} is {_WANTED[condition.relation]} throughout the range", hint, source)

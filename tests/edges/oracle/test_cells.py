@@ -60,6 +60,7 @@ def test_a_sign_is_plain_only_if_it_holds_throughout_the_ranges(read, text, sign
         ("a + b", "b + a"),
         ("a*b", "b*a"),
         ("a*a", "a**2"),
+        ("a*2", "2*a"),
         ("(2*a)*(3*a)", "6*a**2"),
         ("(2*a)*(3*b)", "6*(a*b)"),
         ("(2*a)/(3*b)", "2/3*(a/b)"),
@@ -367,3 +368,86 @@ def test_the_sign_of_a_constant_is_kept_once_it_is_found(read):
     constant, moving = read("log(3) - 1"), read("a - 1")
     assert [read.rules.constant_sign(cell) for cell in (constant, moving)] == [1, 1]
     assert (constant.sign, moving.sign) == (1, None)
+
+
+@pytest.mark.parametrize("precision", [2, 5, 8, 20, 53])
+def test_a_power_of_a_ball_around_zero_holds_the_powers_of_its_ends(precision):
+    base = arb(0, 3)
+    with ctx.workprec(precision):
+        balls = {exponent: ball_power(base, exponent) for exponent in range(1, 80)}
+    assert all(ball.contains(fmpz(end) ** exponent) for exponent, ball in balls.items() for end in (-3, 0, 3))
+
+
+def test_a_finite_ball_is_tighter_than_any_that_is_not(read):
+    balls = Balls({"a": arb("inf"), "b": arb(1, 0.5)})
+    balls.tighten(read("a"), read("b"))
+    assert balls(read("a")).is_finite()
+
+
+def test_a_ball_is_worked_out_once(read):
+    balls = Balls(POINT)
+    inner = balls(read("log(a)"))
+    balls(read("log(a) + b"))
+    assert balls(read("log(a)")) is inner
+
+
+def test_a_plain_sign_needs_no_ball(read):
+    minute = read("exp(-exp(1e6))")
+    assert ball_sign(Balls()(minute)) is None and read.rules.constant_sign(minute) == 1
+
+
+def test_algebra_is_asked_for_a_sign_only_once_balls_have_failed(read, monkeypatch):
+    monkeypatch.setattr(Rules, "simplify", lambda *_: pytest.fail("A normal form may take seconds."))
+    assert read.rules.constant_sign(read("log(exp(200) + 1) - 200")) == 1
+
+
+def test_a_sum_keeps_the_sign_that_its_parts_showed(read):
+    # Opened up, 1 − p + a·b has terms of both signs and is not linear.
+    assert read("(1 - p) + a*b").sign == 1 and read("(a*b + 1) - p").sign == 1
+
+
+def test_a_share_stays_one_through_arithmetic_that_does_nothing(read):
+    rules = read.rules
+    share = rules.normalize([ONE, read("2")], "undefined")[0]
+    same = [rules.multiply(share, ONE), rules.multiply(ONE, share), rules.divide(share, ONE), rules.total([share])]
+    same += [rules.add(share, ZERO), rules.add(ZERO, share), rules.subtract(share, ZERO)]
+    assert all(cell.share == share.share is not None for cell in same)
+    assert rules.normalize([read("a")], "undefined")[0].share is None
+
+
+def test_a_log_is_opened_only_to_cancel_against_another(read):
+    graph = read.rules.graph
+    log = graph.log(read.rules.normalize([read("2"), read("3")], "undefined")[0])
+    assert graph.difference(log, ZERO) is log and graph.difference(log, log) is ZERO
+
+
+@pytest.mark.parametrize("factor", ["a", "n", "1/0"])
+def test_an_undefined_term_spares_a_dot_product_its_conditions(read, factor):
+    left, right = [read("c"), UNDEFINED], [INFINITY, read(factor)]
+    assert read.rules.dot(left, right) is read.rules.dot(right, left) is UNDEFINED
+    assert not read.rules.conditions
+
+
+def test_rows_of_unequal_lengths_are_not_cut_to_fit(read):
+    with pytest.raises(ValueError, match="shorter"):
+        read.rules.dot([ONE, ONE], [ONE])
+    with pytest.raises(ValueError, match="shorter"):
+        read.rules.softmax([ONE, ONE], [ZERO], "undefined")
+
+
+def test_a_dot_product_makes_no_cell_for_a_product_with_a_number(read):
+    a, b, two, three = map(read, "ab23")
+    before = read("exp(a)").serial
+    assert read.rules.dot([two, b], [a, three]).serial == before + 1
+
+
+def test_a_condition_outside_any_table_has_no_node():
+    rules = Rules({"c": Interval()})
+    rules.log(rules.graph.variable("c"))
+    Tables(rules).cell(MODEL.query("1").node)
+    rules.log(rules.graph.add(rules.graph.variable("c"), ONE))
+    assert [condition.node for condition in rules.conditions] == [None, None]
+
+
+def test_the_log_of_one_is_the_number_zero(read):
+    assert read.rules.log(ONE) is ZERO

@@ -6,8 +6,9 @@ from fractions import Fraction as F
 import mpmath
 import pytest
 import sympy
+from flint import fmpq
 
-from gricean_oracle import FormulaTooLarge, exact_values, expressions
+from gricean_oracle import FormulaTooLarge, exact_values, expressions, formulas
 from gricean_oracle.balls import Balls
 from gricean_oracle.forms import NormalForms
 from gricean_oracle.quotients import Budget
@@ -190,6 +191,26 @@ b*(a**70 - 1)/(a - 1 + 2) -> ?
 a**6 + a**5 + a**4 + a**3 + a**2 + a + 1
 a**12 + 1
 (2*a + b)/(a + 2*b) + 1/(2*b + p) -> ?
+1 - a - b -> 1 - b - a
+p + 1 - a - b -> ?
+(a - 1)/2
+(b - 2*a)/6
+(1 - a)*(b + 1)/2 -> ?
+-(c + a)
+log(2) - 2*log(3) + a -> a - log(9/2)
+a*log(3) - a*log(5) + 1 -> 1 - a*log(5/3)
+a*exp(c) + 1
+b*log(a)*exp(c)
+a**(p - b)/b
+(1/2)**(1/2) -> 1/2**(1/2)
+a/a**(1/2)/a**(1/1001)/a**(999/2002)*b*p**b -> b*p**b
+(a + 1)**(1/2)*(a + 1)**(1/1001)*(a + 1)**(999/2002)*b -> ?
+(exp(71*c/2) + 1)/(exp(c/3) + exp(c/2)) -> ?
+(exp(71*c/6) + 1)/(exp(c/2)/exp(c/3) + 1) -> ?
+(2*a + 2*b + 1)/2 - 2*p -> ?
+2**(1/2)*1009**(1/3) -> 8144648**(1/6)
+1009**(1/2)*2**(1/70) -> 2**(1/70)*1009**(1/2)
+(1009**4*1013**4*1019**4*1021**4*1031**4*2)**a -> 2889793484567170466872096193331804093387519940182572016898082**a
 exp(a*(log(2) + 1) + 2*log(3) + log(b)/2) -> 9*2**a*b**(1/2)*exp(a)
 """
 CASES = [[side.strip() for side in line.split("->")] for line in CASES.strip().splitlines()]
@@ -242,6 +263,38 @@ def test_a_formula_past_the_longest_text_is_refused(monkeypatch, text):
     for write in (value.text, value.sympy):
         with pytest.raises(FormulaTooLarge):
             write()
+
+
+def test_a_long_sum_is_refused_before_its_last_terms_are_written(monkeypatch):
+    monkeypatch.setattr(expressions, "LONGEST_TEXT", 5)
+    terms = [expressions.Product(fmpq(k)) for k in (100, 200, 300)]
+    with pytest.raises(FormulaTooLarge):
+        _ = expressions.Total(terms).text
+    assert "text" not in vars(terms[-1])
+
+
+def test_a_negated_product_keeps_its_divisor():
+    assert (-expressions.Product(fmpq(2), [expressions.Name("a")], [expressions.Name("b")])).text == "-2*a/b"
+
+
+def test_a_denominator_that_cells_share_is_factored_once(monkeypatch):
+    query = MODEL.query("a", free=list(RANGES))
+    rules = Rules({variable.name: variable.within for variable in query.free})
+    factored, factor, write = [], formulas.factor, formulas.Formulas(rules.forms)
+    monkeypatch.setattr(formulas, "factor", lambda polynomial: factored.append(str(polynomial)) or factor(polynomial))
+    for k in (1, 2, 3):
+        cell = Tables(rules).cell(MODEL.query(f"(a + {k})/(a**2 + 7)", free=["a"]).node)
+        assert write(rules.forms(cell)).text == f"(a + {k})/(a**2 + 7)"
+    assert len(factored) == len(set(factored)) == 4
+
+
+def test_a_formula_that_is_too_large_is_tried_once(monkeypatch):
+    value = formula("(a + 1)**5000")
+    with pytest.raises(FormulaTooLarge):
+        value.text()
+    monkeypatch.setattr(NormalForms, "__call__", lambda *_: pytest.fail("It is tried again."))
+    with pytest.raises(FormulaTooLarge):
+        value.sympy()
 
 
 def test_a_radical_too_large_to_write_is_refused():

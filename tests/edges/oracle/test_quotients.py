@@ -1,6 +1,7 @@
 """Normal forms: what cancels, what must not, and where the budget stops the work."""
 
 import math
+from itertools import count
 
 import pytest
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
@@ -8,7 +9,7 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from gricean_oracle import integers
 from gricean_oracle.forms import NormalForms, factor, take_out_content
 from gricean_oracle.integers import CoprimeBasis
-from gricean_oracle.quotients import Budget, FormulaTooLarge
+from gricean_oracle.quotients import Budget, FormulaTooLarge, align, total
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Tables
 from gricean_spec import Model, Parameter, load
@@ -211,3 +212,126 @@ def test_bases_that_are_not_compared_still_multiply_back(monkeypatch):
 def test_the_refusal_says_what_is_still_to_be_had():
     with pytest.raises(FormulaTooLarge, match=r"too large to write out\n.*digits"):
         form("a**9", degree=8)
+
+
+def test_the_sign_of_a_single_term_goes_into_its_constant():
+    (x,) = fmpq_mpoly_ctx.get(("x",), "lex").gens()
+    assert take_out_content(-x / 2) == (fmpq(-1, 2), [(x, 1)])
+
+
+def test_zero_has_no_generators():
+    x = form("a/(b + 1)")
+    assert (x - x).generators == () and (x - x).denominator == 1
+
+
+def test_the_bits_of_both_polynomials_count():
+    assert form("(a + 2**600)/(a + 1)", bits=1000, small_bits=0).generators
+    with pytest.raises(FormulaTooLarge):
+        form("(a + 2**600)/(a + 2**601)", bits=1000, small_bits=0)
+
+
+def test_a_number_needs_no_degree():
+    assert (form("2", degree=0) * form("3")).rational == 6
+
+
+def test_a_power_of_a_log_is_within_the_budget_too():
+    with pytest.raises(FormulaTooLarge):
+        form("log(a)**9", degree=8)
+
+
+def test_a_whole_power_in_an_exponent_takes_no_generator():
+    assert len(form("exp((a + 1)*log(6))*b", generators=4).generators) == 3
+
+
+def test_only_the_fine_basis_needs_a_generator_for_each_term_of_an_exponent():
+    text = "exp((a + b)*log(30))"
+    assert len(form(text, coarse=True, generators=5).generators) == 2
+    with pytest.raises(FormulaTooLarge):
+        form(text, generators=5)
+
+
+def test_eight_times_the_generators_may_meet_if_they_then_merge():
+    forms, cells = prepared(*(f"exp({k}*a)" for k in range(1, 18)), generators=2)
+    assert len(forms.together(cells[:16])[0].generators) == 1
+    with pytest.raises(FormulaTooLarge):
+        forms.together(cells)
+
+
+def test_the_highest_degree_in_any_term_decides_a_merge():
+    forms, cells = prepared("exp(a/2)**2", "exp(a/2)", "exp(a/3)", merged_degree=5)
+    assert len(forms.together(cells)[0].generators) == 2
+
+
+def test_a_denominator_stays_monic_when_its_generators_merge():
+    forms, cells = prepared("1/(exp(a/2) + 2*exp(a/200))", "exp(a/1000)", degree=8, merged_degree=2)
+    apart = list(map(forms, cells))
+    forms.budget.degree = 4000
+    merged, _ = align(apart)
+    assert (len(apart[0].generators), len(merged.generators), merged.denominator.leading_coefficient()) == (2, 1, 1)
+
+
+def test_no_work_is_spent_beside_a_part_that_is_too_large():
+    forms, (_, large, total) = prepared("(b + 2**600)*(b + 1)", "a**9", "(b + 2**600)*(b + 1) + a**9", degree=8)
+    forms.budget.small_bits = 1000
+    for cell in (large, total):
+        with pytest.raises(FormulaTooLarge):
+            forms(cell)
+    assert forms.budget.large_bits == Budget().large_bits
+
+
+def test_a_form_is_paid_for_once():
+    forms, (cell,) = prepared("(b + 2**600)*(b + 1)", small_bits=0)
+    left = forms(cell).budget.large_bits
+    assert forms(cell).budget.large_bits == left < Budget().large_bits
+
+
+def test_a_sum_is_refused_as_soon_as_it_passes_the_budget():
+    forms, cells = prepared("a + b", "c + 1", "-a - b", terms=3)
+    with pytest.raises(FormulaTooLarge):
+        total(list(map(forms, cells)))
+
+
+def test_terms_over_one_denominator_are_added_first():
+    # In the order given, the first two alone would need a denominator of four terms.
+    forms, cells = prepared("1/(a + 1)", "1/(b + 1)", "-1/(a + 1)", "b/(b + 1)", terms=4)
+    assert total(list(map(forms, cells))).rational == 1
+
+
+def test_quotients_over_one_denominator_add_without_multiplying():
+    forms, cells = prepared("(a + b)/(c + 1)", "(a - b)/(c + 1)")
+    x, y = map(forms, cells)
+    forms.budget.products = 0
+    assert len((x + y).numerator) == 1
+
+
+def test_forms_start_again_when_a_base_splits_but_not_for_ever(monkeypatch):
+    primes = [next(n for n in count(10**k) if fmpz(n).is_prime()) for k in range(20, 26)]
+    pairs = list(zip(primes[::2], primes[1::2], strict=True))
+    monkeypatch.setattr("gricean_oracle.forms._RESTARTS", 2)
+    forms, cells = prepared("a", *(f"log({p * q})" for p, q in pairs), *(f"log({p * q}/{p}**2)" for p, q in pairs))
+    for cell in cells[:4]:
+        assert len(forms(cell).generators) == 1
+    generators = []
+    for product, ratio in zip(cells[1:4], cells[4:], strict=True):
+        generators.append(len(forms.together([product, ratio])[0].generators))
+    assert generators == [2, 2, 3]
+
+
+@pytest.mark.parametrize(("low", "high"), [(P, Q), (Q, R)])
+def test_the_bases_stay_coprime_when_one_number_splits_several(low, high):
+    basis, others = CoprimeBasis(), (2**127 - 1, 2**521 - 1)
+    for number in (low * others[0], high * others[1], low * high):
+        basis.factor(fmpz(number))
+    assert sorted(basis.large) == [low, high, *others]
+
+
+def test_a_multiple_of_a_base_does_not_split_it():
+    basis = CoprimeBasis()
+    for number in (Q, Q**3 * R):
+        basis.factor(fmpz(number))
+    assert basis.splits == 0
+
+
+def test_a_number_of_64_bits_is_factored_whole():
+    p, q = 2**32 - 5, 2**32 - 17
+    assert CoprimeBasis().factor(fmpz(p * q)) == {p: 1, q: 1}

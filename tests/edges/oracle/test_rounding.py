@@ -12,6 +12,8 @@ from flint import arb, ctx, fmpq
 
 from gricean_oracle import exact_doubles, exact_values
 from gricean_oracle.rounding import ball_to_decimal, doubles_around, rational_to_decimal, rational_to_double
+from gricean_oracle.rules import Rules
+from gricean_oracle.tables import Tables
 from gricean_spec import BadInput, Model, Parameter, load
 
 MODEL = load(Model({"T": Parameter("a", 1, "(0, inf)") + Parameter("c", 1)}))
@@ -46,6 +48,7 @@ def value(text, free=()):
         ("512/1023", 4, "0.5005"),
         ("1024/10239", 7, "0.1000098"),
         ("8192/8193", 6, "0.999878"),
+        ("3e-9", 1, "3e-9"),
     ],
 )
 def test_a_rational_is_rounded_half_to_even(number, digits, text):
@@ -145,7 +148,7 @@ def test_digits_that_balls_alone_cannot_give(text, digits, expected):
     assert value(text).decimal(digits) == expected
 
 
-@pytest.mark.parametrize(("digits", "message"), [(0, "1 or more"), (10_001, "past the limit")])
+@pytest.mark.parametrize(("digits", "message"), [(0, "1 or more"), (10_001, "10,001 digits.*past the limit")])
 def test_the_number_of_digits_has_limits(digits, message):
     with pytest.raises(BadInput, match=message):
         value("1/3").decimal(digits)
@@ -193,3 +196,61 @@ def test_a_ball_around_a_power_of_ten_has_finer_digits_below_it(exponent):
     with ctx.workprec(2000):
         ball = arb(10) ** exponent * arb(1, 3e-25)
     assert ball_to_decimal(ball, 25, 200) is None
+
+
+@pytest.mark.parametrize(
+    ("factor", "digits", "expected"), [("1/8", 2, "0.12"), ("3/8", 2, "0.38"), ("-5/2", 1, "-2"), ("19/2", 1, "1e+1")]
+)
+def test_a_tie_goes_to_the_even_digit_even_if_its_ball_is_exact(factor, digits, expected):
+    # Both powers are 2**9000, which is too long to fold and which Arb holds exactly.
+    assert value(f"{factor} * exp(1000*log(512))/exp(900*log(1024))").decimal(digits) == expected
+
+
+def test_a_ball_has_digits_if_all_of_it_rounds_one_way():
+    balls = [arb(0), arb(1, 0.04), arb(-0.3, 0.04), arb(1, 0.06), arb(2.5), arb(9.5), arb("inf")]
+    assert [ball_to_decimal(ball, 1, 64) for ball in balls] == ["0", "1", "-0.3", None, None, None, None]
+
+
+@pytest.mark.parametrize("power", range(-40, 41))
+def test_each_side_of_a_power_of_two_has_its_leading_digit(power):
+    for number in (F(2) ** power * F(8, 7), F(2) ** power * F(1023, 1022), F(2) ** power * F(1021, 1022)):
+        expected = Context(prec=3).divide(Decimal(number.numerator), Decimal(number.denominator))
+        rational = fmpq(number.numerator, number.denominator)
+        assert rational_to_decimal(rational, 3) == ball_to_decimal(arb(rational), 3, 64)
+        assert Decimal(rational_to_decimal(rational, 3)) == expected
+
+
+@pytest.mark.parametrize("sign", ["", "-"])
+def test_digits_come_at_an_exponent_that_is_longer_than_the_precision(sign):
+    with ctx.workprec(1000):
+        ball = arb(fmpq(22, 7)) * arb(10) ** int(f"{sign}{10**60}")
+    assert ball_to_decimal(ball, 4, 64) == f"3.143e{sign or '+'}{10**60}"
+
+
+def test_a_double_far_out_of_range_takes_no_room():
+    assert [value(f"{sign}exp({x})").double() for sign in "+-" for x in (1e30, -1e30)] == [math.inf, 0, -math.inf, 0]
+
+
+def test_a_tie_is_declared_only_within_a_thousand_bits():
+    # 1/8 + 2**-721, with 1,443 bits lost to cancelling: 2,048 bits leave it unsettled, and more will settle it.
+    assert value("1/8 + exp(-500) + log(exp(1000) + 1)*exp(1000) - 1000*exp(1000) - 1").decimal(2) == "0.13"
+    assert value("1 + 2**-53 + exp(-500) + log(exp(1000) + 1)*exp(1000) - 1000*exp(1000) - 1").double() == 1 + 2**-52
+
+
+def test_algebra_is_left_alone_while_balls_can_round(monkeypatch):
+    cancelling, long = value("log(exp(200) + 1) - 200"), value("log(2)")
+    monkeypatch.setattr(Rules, "simplify", lambda *_: pytest.fail("A normal form may take seconds."))
+    assert cancelling.decimal(3) == "1.38e-87" and cancelling.double() == pytest.approx(math.exp(-200), rel=1e-15)
+    assert long.decimal(1000).startswith("0.693147")
+
+
+def test_a_ball_that_rounds_to_one_double_settles_it():
+    assert value("log(2)").double() == math.log(2) and value("exp(-1e6) - exp(-2e6)").double() == 0
+    assert value("(3 + 8**(1/2))**(1/2) - 1 - 2**(1/2)").double() == 0
+
+
+def test_the_garbage_collector_rests_while_cells_are_built(monkeypatch):
+    running, table = [], Tables.table
+    monkeypatch.setattr(Tables, "table", lambda *arguments: running.append(gc.isenabled()) or table(*arguments))
+    value("1")
+    assert running == [False]

@@ -9,6 +9,7 @@ import gricean_spec
 from edges.reading import assert_cells, cells
 from gricean_oracle import exact_values, tables
 from gricean_oracle.balls import Balls
+from gricean_oracle.cells import ZERO
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Tables
 from gricean_spec import Axis, Model, Parameter, load, log, normalize, table
@@ -108,7 +109,7 @@ def test_a_cell_without_meaning_names_the_parameters_that_are_left_free():
 def test_the_limit_on_cells_counts_the_slice_and_not_the_table(monkeypatch):
     monkeypatch.setattr(tables, "EXACT_CELLS", 12)
     assert_cells(normalize(W, z), shares(w, 2)[1], "T(z | x=1)")
-    with pytest.raises(TooLarge, match=r"^24 cells"):
+    with pytest.raises(TooLarge, match=r"^24 cells.*\n  hint: ask for fewer"):
         cells((U * z).sum(x))
 
 
@@ -134,3 +135,27 @@ def test_only_the_slices_and_the_products_that_are_needed_are_built(monkeypatch)
 @pytest.mark.parametrize(("empty", "expected"), [("undefined", np.nan), ("zero", 0), ("uniform", 0.5)])
 def test_a_softmax_without_mass_follows_its_rule(empty, expected):
     assert_cells(1 * gricean_spec.softmax(x, x, weight=0, empty=empty), [expected] * 2)
+
+
+def test_a_cell_needs_a_position_on_each_axis():
+    with pytest.raises(ValueError, match="longer"):
+        Tables(Rules()).cell(U.node, (0, 0, 0))
+
+
+def test_a_slice_of_a_table_that_is_already_whole_is_not_built_again(monkeypatch):
+    built, node = Tables(Rules()), (W + U).node
+    built.table(node)
+    monkeypatch.setattr(Tables, "_build", lambda *_: pytest.fail("It is built again."))
+    assert built.cell(node, (1, 1, 1)).value == int(w[1, 1, 1] + u[1, 1, 0])
+
+
+def test_one_share_needs_its_own_row_and_no_other():
+    # The rows at y = 2 have a negative weight.
+    assert Tables(Rules()).cell(normalize(3 - y * z, z).node, (1, 0)).value * 2 == 1
+
+
+def test_products_with_zero_are_skipped(monkeypatch):
+    factors, multiply = [], Rules.multiply
+    monkeypatch.setattr(Rules, "multiply", lambda rules, *pair: factors.extend(pair) or multiply(rules, *pair))
+    assert_cells(gricean_spec.exp(log(W)) * U, w * u)
+    assert factors and ZERO not in factors

@@ -6,11 +6,13 @@ import pytest
 
 from gricean_oracle import exact_values, validity
 from gricean_oracle.ranges import narrowed
-from gricean_spec import BadInput, Model, Parameter, load
+from gricean_spec import Axis, BadInput, Model, Parameter, load, normalize, table
 from gricean_spec.errors import Undecided
 from gricean_spec.intervals import Interval
 
-MODEL = load(Model({"T": Parameter("x", 1) + Parameter("y", 1), "inverse": 1 / Parameter("z", 1)}))
+Z, SIDE = Parameter("z", 1), Axis("side", [0, 1])
+TABLES = {"inverse": 1 / Z, "steep": 1 / (Z * Z - 2) ** 2, "weighted": normalize(table([Z, 5], SIDE), SIDE)}
+MODEL = load(Model({"T": Parameter("x", 1) + Parameter("y", 1), **TABLES}))
 
 
 def formula(text, where=None):
@@ -114,13 +116,20 @@ def test_the_signs_of_factors_multiply(argument, where, given):
     assert is_given(f"log({argument})", where) == given
 
 
+@pytest.mark.parametrize("where", ["x > 0", "x < 0", "-1 < x < 1", "1 < x < 3", None])
+def test_a_root_where_the_range_is_cut_is_not_lost_between_its_halves(where):
+    for root in map(F, ["-7", "-3", "-1", "-1/2", "0", "1/2", "1", "3/2", "2", "5/2", "3", "7"]):
+        if where is None or eval(where, {"x": root}):
+            assert not is_given(f"1/((x - {root})**2 + (y - 1)**2)", where), root
+
+
 def test_each_condition_must_hold_and_not_only_the_first():
     assert not is_given("1/(x + 1) + 1/(x - 1) + 1/(x + 2)", "x > -1")
     assert not is_given("(x - 1) * (0/0)", "x > 0") and is_given("(x + 1) * (0/0)", "x > -1")
 
 
 def test_a_polynomial_too_large_to_expand_is_not_taken_on_trust(monkeypatch):
-    monkeypatch.setattr(validity, "_EXPANDED_TERMS", 9)
+    monkeypatch.setattr(validity, "MOST_TERMS", 9)
     assert is_given("1/(x**2 + x - 1)", "x > 1") and not is_given("1/(x**3 + x - 1)", "x > 1")
     assert is_given("1/(exp(x) - 1 + x**9 + x**10)", "x > 0")
 
@@ -134,6 +143,12 @@ def test_a_polynomial_too_large_to_expand_is_not_taken_on_trust(monkeypatch):
         ("1/(x*x - 2)**2", None, r"^cannot show that .* is other than 0 throughout the range\n  hint: narrow"),
         ("1/(x - 57)", "30 < x < 60", r"is 0 at x=57,"),
         ("1/(x - 5010)", "x > 5000", r"is 0 at x=5010,"),
+        ("1/(x - 5002)", "x > 5000", r"is 0 at x=5002,"),
+        ("1/(x - 43.5)**2", "30 < x < 60", r"is 0 at x=43.5,"),
+        ("1/((x - 3)*(x - 50))", "x > 20", r"is positive at x=1000, and negative elsewhere"),
+        ("1/(log(exp(100) + x) - 100)", "x > -50", r"^no one formula"),
+        ("steep", None, r"test_validity.py.*cannot show that a divisor in steep"),
+        ("weighted", "-1 < z < 9", r"a weight in weighted, z, is negative at z=-0.5, and positive elsewhere"),
     ],
 )
 def test_a_refusal_gives_a_point_where_the_sign_differs(text, where, message):
@@ -149,6 +164,9 @@ def test_a_refusal_gives_a_point_where_the_sign_differs(text, where, message):
         ("x > -20 and x < 20", -9, 9),
         ("x == 1 and x != 2 and x < y and y < 3 and x*x < 4 and exp(x) < 2 and x < 1/x and 1 < 2 and x < 8", -9, 8),
         ("x < 1 or x < 2", -9, 9),
+        ("x >= -9 and x <= 9", -9, 9),
+        ("x/2 > 1 and x/3 < 1", 2, 3),
+        ("x - 0**-x < 1", -9, 9),  # It reads x < 1 only while x is negative.
         ("not x < 1", -9, 9),
         ("x < exp(1000) and x + x*x < 1 and x*x/x < 1 and x > 0", 0, 9),
     ],
