@@ -126,9 +126,8 @@ def _known_sum(context: Context, tables: tuple[Known, ...], masks: Masks, over: 
         raise FloatingPointError  # BLAS would not report it
     masks = absorb(context, masks)
     axes = span([*tables, *masks])
-    parts = [(table.axes, np.asarray(table.values, float)) for table in (*tables, *masks)]
     kept = storable(without(axes, over))
-    total = sum_product(parts or [((), np.ones(()))], kept) * size(without(over, axes))
+    total = sum_product((*tables, *masks), kept, float) * size(without(over, axes))
     if all(table.positive for table in tables):
         total = np.where(total == 0, 1.0, total)  # an empty row is masked, and need not cost the total its sign
     return known(context, kept, total)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from gricean_impl.cancellation import LEAST_SHARE
 from gricean_impl.layout import Array, distinct, every, spread
 from gricean_impl.planning.context import (
     Axes,
@@ -258,18 +259,20 @@ def require_positive(context: Context, factor: Factor, where: Masks) -> None:
 
 
 def doubted(context: Context, factor: Factor, bulk: Callable[[], Factor], where: Masks) -> Factor:
-    """The factor, to be trusted for its sign only if it stands clear of the rounding in numbers of size `bulk`."""
+    """The factor, to be trusted as a weight or a divisor only if it stands clear of the rounding in `bulk`."""
     if not isinstance(factor, Varying):
         return factor
 
     def doubt() -> None:
-        noise = apply(context, "multiply", apply(context, "absolute", bulk()), number(context, NOISE))
+        noise = apply(context, "multiply", apply(context, "absolute", bulk()), number(context, LEAST_SHARE))
         margin = apply(context, "subtract", apply(context, "absolute", factor), noise, where=where)
         context.required.append((margin, project(context, where, margin.axes)))
 
     key = (doubted, factor, where)
     if key not in context.memory:
-        context.memory[key] = replace(_alias(factor), doubts=(*factor.doubts, doubt))
+        context.memory[key] = replace(
+            _alias(factor), positive=False, bounds=(-inf, inf), doubts=(*factor.doubts, doubt)
+        )
     found: Factor = context.memory[key]
     return found
 

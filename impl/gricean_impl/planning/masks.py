@@ -5,10 +5,12 @@ the table that it describes.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
+from functools import reduce
+from math import ceil
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from gricean_impl.layout import Array, spread
 from gricean_impl.planning.context import (
@@ -95,17 +97,26 @@ def invert(context: Context, mask: Known) -> Known:
     return inverse
 
 
-def sum_product(tables: Sequence[tuple[Axes, Array]], kept: Axes) -> Array:
+def sum_product(tables: Sequence[Known], kept: Axes, dtype: DTypeLike) -> Array:
     """The product of the tables, summed over all their axes but `kept`."""
-    every = tuple(sorted({axis for axes, _ in tables for axis in axes}))
+    every = span(tables)
     if size(every) <= SMALL or len(tables) == 1:
-        cells = spread(tables[0][1], tables[0][0], every)
-        for axes, values in tables[1:]:
-            cells = cells * spread(values, axes, every)
-        return np.asarray(cells.sum(tuple(place for place, axis in enumerate(every) if axis not in kept)))
-    operands = [part for axes, values in tables for part in (values, [every.index(axis) for axis in axes])]
-    path = ("greedy", limits.STORED_CELLS)
-    return np.asarray(np.einsum(*operands, [every.index(axis) for axis in kept], optimize=path))
+        cells = reduce(np.multiply, [spread(table.values, table.axes, every) for table in tables] or [np.ones(())])
+        return np.asarray(cells.sum(tuple(place for place, axis in enumerate(every) if axis not in kept), dtype))
+
+    # BLAS needs a mask as floats, which take several times its room, so the largest table goes a slice at a time.
+    cut, *others = max((table.axes for table in tables), key=size)
+    thickness = ceil(16 * SLAB / size(others))
+
+    def part(start: int) -> Array:
+        operands: list[Any] = []
+        for table in tables:
+            index = tuple(slice(start, start + thickness) if axis == cut else slice(None) for axis in table.axes)
+            operands += [np.asarray(table.values[index], dtype), list(map(every.index, table.axes))]
+        return np.asarray(np.einsum(*operands, list(map(every.index, kept)), optimize=("greedy", limits.STORED_CELLS)))
+
+    parts = map(part, range(0, cut[1], thickness))
+    return np.concatenate(list(parts), kept.index(cut)) if cut in kept else reduce(np.add, parts)
 
 
 @remembered
@@ -122,7 +133,7 @@ def _exists(context: Context, masks: Masks, over: Axes) -> Known:
         whole = meet(context, masks)
         places = tuple(place for place, axis in enumerate(whole.axes) if axis in over)
         return intern(context, without(whole.axes, over), whole.values.any(places))
-    return intern(context, kept, sum_product([(mask.axes, mask.values.astype(np.float32)) for mask in masks], kept) > 0)
+    return intern(context, kept, sum_product(masks, kept, np.float32) > 0)
 
 
 def exists(context: Context, masks: Masks, over: Axes) -> Masks:

@@ -171,11 +171,13 @@ def plus(context: Context, left: Term, right: Term) -> Term:
     return times(context, replace(common, masks=where), of_factor(context, total))
 
 
-def _may_cancel_to_noise(*parts: Factor, subtracted: bool) -> bool:
+def _may_cancel_to_noise(first: Factor, second: Factor, *, subtracted: bool) -> bool:
     """A parameter is exact, so a small difference from a known number or another parameter is real."""
-    varying = [part for part in parts if isinstance(part, Varying)]
-    exact = bool(varying) and not any(part.rounded for part in varying)
-    return not exact and (subtracted or any(factors.bounds(part)[0] < 0 for part in parts))
+    varying = [part for part in (first, second) if isinstance(part, Varying)]
+    if varying and not any(part.rounded for part in varying):
+        return False
+    low, high = factors.bounds(second)
+    return factors.bounds(first)[0] < 0 or (high > 0 if subtracted else low < 0)
 
 
 def collapsed(context: Context, terms: Iterable[Term]) -> Term:

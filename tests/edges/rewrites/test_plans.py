@@ -1,78 +1,19 @@
 """The plan alone, with no slower path to cover for it, must give what the oracle gives, or decline."""
 
-import math
 from dataclasses import replace
-from fractions import Fraction as F
-from functools import cache
 from typing import get_args
 
 import numpy as np
 import pytest
 
 import gricean_spec
+from edges.rewrites.small_tables import NAMES, POINT, exact, i, planned, program_of, question
 from gricean_impl.planning import contraction, factors, masks
 from gricean_impl.planning.context import Context, Unplannable
 from gricean_impl.planning.planner import plan
 from gricean_impl.program import Operation
 from gricean_impl.running.rescue import rescue
-from gricean_oracle import exact_doubles
 from gricean_spec import Axis, Model, Parameter, limits, load, table
-from gricean_spec.nodes import Substitution
-
-RANGES = {"a": "(0, inf)", "b": "(0, inf)", "p": "(0, 1)", "g": "[0, inf)", "c": "(-inf, inf)", "n": "(-inf, 0)"}
-POINT = {"a": 1.375, "b": 2.5, "p": 0.3125, "g": 0.75, "c": 0.4375, "n": -1.25}
-i, j, k, m = Axis("i", range(3)), Axis("j", range(4)), Axis("k", range(2)), Axis("m", range(3))
-u, v, one = Axis("u", range(6)), Axis("v", range(6)), Axis("one", [0])
-NAMES = {
-    **vars(gricean_spec),
-    **{name: Parameter(name, POINT[name], within) for name, within in RANGES.items()},
-    **{axis.name: axis for axis in (i, j, k, m, u, v, one)},
-    "F": F,
-    "inf": math.inf,
-    "W": table([[1, 2, 3, 5], [7, 0.5, 4, 9], [6, 8, 0.25, 3]], i, j),  # positive
-    "G": table([[1, 0, 3, 0], [0, 0, 0, 0], [2, 5, 0.5, 0]], i, j),  # with gaps
-    "S": table([[1, -2, 0, 3], [-1, -4, 2, 0], [0, 5, -0.5, 1]], i, j),  # signed
-    "M": table([[1, 0, 1, 0], [0, 1, 0, 0], [1, 1, 1, 0]], i, j),  # a mask
-    "K": table([[1, 0], [2, 3], [0, 0], [0.5, 4]], j, k),
-    "I": table([2, 3, 7], i),
-    "J": table([3, 0.5, 2, 5], j),
-    # Each kind of cell: 0, a positive and a negative number, both infinities, and undefined.
-    "U": table([0, 2, -3, 1, -1, 0], u) / table([1, 1, 1, 0, 0, 0], u),
-    "V": table([0, 5, -2, 1, -1, 0], v) / table([1, 1, 1, 0, 0, 0], v),
-    "P": table([0, 2, 0.5, 1, 1, 0], u) / table([1, 1, 1, 1, 0, 0], u),  # the same, but not negative
-}
-
-
-@cache
-def question(text):
-    source, _, query = text.partition(" ? ")
-    return load(Model({"T": eval(source, NAMES), "all": sum(NAMES[name] for name in RANGES)})).query(
-        query or "T", RANGES
-    )
-
-
-@cache
-def exact(text, **point):
-    values = {name: table(F(value)).node for name, value in (POINT | point).items()}
-    return exact_doubles(replace(query := question(text), node=Substitution(values)(query.node))).ravel()
-
-
-def program_of(text):
-    query = question(text)
-    return plan(query.node, tuple(axis.name for axis in query.axes), query.is_probability)
-
-
-def planned(text, **point):
-    """None if a requirement of the plan fails at the point."""
-    program = program_of(text)
-    cells = program.fixed.copy()
-    if program.steps:
-        values, failed = rescue(program, {name: np.array([x]) for name, x in (POINT | point).items()}, 1)
-        if failed[0]:
-            return None
-        if program.result:
-            cells[program.cells] = values[0].take(program.slots)
-    return cells
 
 
 def lines(text):
@@ -386,10 +327,11 @@ softmax(a * log(normalize(J * softmax(a * log(normalize(J * softmax(a * log(W), 
 def test_a_plan_gives_the_exact_cells(text, monkeypatch):
     np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
     # Large tables take other routes. These are the same routes, on tables small enough to check.
-    for module in (masks, factors):
-        monkeypatch.setattr(module, "SMALL", 3)
     monkeypatch.setattr(masks, "SLAB", 3 + len(text) % 8)
-    np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
+    for small in (3, 8):
+        for module in (masks, factors):
+            monkeypatch.setattr(module, "SMALL", small)
+        np.testing.assert_allclose(planned(text), exact(text), rtol=1e-11, atol=0)
 
 
 @pytest.mark.parametrize(
@@ -433,7 +375,11 @@ def test_a_plan_gives_the_exact_cells(text, monkeypatch):
         ("1 / log(table([1.1, 1.3, F(100, 143)], i)).sum(i)", {}),
         ("1 / ((a**i * table([0.1, 0.2, -0.3], i)).sum(i) * b**j + 0 * j).sum(j)", {"a": 1}),
         ("1 / ((a * 0.1 + a * 0.2 - 0.3 * b) * J + 0 * c).sum(j)", {"a": 1, "b": 1}),
+        ("1 / (a * 0.1 - b)", {"a": 1, "b": 0.10009}),  # more than ten bits are lost
         ("1 / (exp(1) * exp(2) - exp(3) * (1 + 1e-15))", {}),
+        ("1 / (exp(1) * exp(2) * (1 + 1e-15) - exp(3))", {}),
+        ("normalize((exp(1) * exp(2) * (1 + 1e-15) - exp(3)) * J * a, j)", {}),
+        ("log(exp(1) * exp(2) * (1 + 1e-15) - exp(3) + a)", {"a": 1e-20}),
         ("1 / log(exp(1e-15))  + 1 / log(exp(1) / exp(1 - 1e-15) + 0 * a)", {}),
         ("1 / log(1 + table([1e-15, 1, 2], i))", {}),
         ("1 / (exp(1) * exp(2) + -exp(3) * (1 + 1e-15) * table([1, -1], k))", {}),
@@ -466,7 +412,7 @@ def test_a_plan_declines_where_what_it_assumed_is_not_sure(monkeypatch, text, po
     [
         ("1 / c", {"c": -2}),
         ("1 / (a - b)", {"a": 1, "b": 1 + 2**-50}),
-        ("1 / (a * 0.1 - b)", {"a": 1, "b": 0.1000001}),
+        ("1 / (a * 0.1 - b)", {"a": 1, "b": 0.1001}),
         ("log(M * (c + j))", {"c": 0.5}),
         ("log((j > 0) * (c + j))", {"c": -0.5}),
         ("log((c + j) * (j > 0) / (j > 0))", {"c": -0.5}),
