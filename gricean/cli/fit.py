@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,22 +11,27 @@ from typer import Option
 from gricean.cli import options
 from gricean.output import Format, csv_field, note, print_rows, say, write_file
 from gricean_spec import BadInput
+from gricean_spec.errors import shorten
 
 if TYPE_CHECKING:
     from gricean.fitting import Comparison
 
-_DATA = "A CSV file with a row for each trial or a count column; or shipped data, such as qing-franke-speaker."
+_DATA = "A CSV file of trials or of counts; or shipped data, such as qing-franke-speaker."
+_COUNT = "The column of counts, or none if each row is one trial.  [default: count]"
 
 
 def command(
     model: options.ModelArgument,
     query: options.QueryArgument,
-    data: Annotated[str, Option("--data", metavar="FILE", help=_DATA)],
+    files: Annotated[list[str], Option("--data", metavar="FILE", help=_DATA)],
     where: options.Where = None,
     free: options.Free = None,
     set_: options.Set = None,
     sweep: options.Sweep = None,
-    count: Annotated[str | None, Option(metavar="COLUMN", help="The column of counts.  [default: count]")] = None,
+    column: Annotated[
+        list[str] | None, Option(metavar="NAME=COLUMN", help="The column of an axis or a setting: state=response.")
+    ] = None,
+    count: Annotated[str | None, Option(metavar="COLUMN", help=_COUNT)] = None,
     lapse: Annotated[
         str | None, Option(metavar="RATE", help="The share of answers that are guesses: 0.02, or 0:0.2 to fit it.")
     ] = None,
@@ -50,8 +56,12 @@ def command(
 
     Example: gricean fit qing-franke S1 --data qing-franke-speaker --where '0 < alpha < 11 and -0.4 < cost < 0.4'
     """
+    from gricean.fitting.data import Data
     from gricean.fitting.fits import compare_at
 
+    data, *others = files
+    if others:
+        raise BadInput("--data is given more than once", "join the files, or give the earlier one as --prior-data.")
     if prior_query and not prior_data:
         raise BadInput("--prior-query needs --prior-data", "name the file that holds the answers to that query.")
     if predictions and predictions.exists():
@@ -66,14 +76,13 @@ def command(
     comparison = compare_at(
         model,
         query,
-        data,
+        Data(data, False if count == "none" else count, _columns(column or ())),
         options.read_sweeps(sweep, settings),
+        settings,
         where,
         options.read_free(free),
-        count=count,
         lapse=lapse,
         prior=(prior_query or query, prior_data) if prior_data else None,
-        settings=settings,
     )
     events = {
         event: [fit.probability(event) if fit.maximum else None for fit in comparison] for event in probability or ()
@@ -87,8 +96,20 @@ def command(
         save_plot(comparison if len(comparison) > 1 else comparison.best, plot)
 
 
+def _columns(pairs: Iterable[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for pair in pairs:
+        name, _, title = map(str.strip, pair.partition("="))
+        if not title or name in columns:
+            raise BadInput(
+                f"cannot use --column {shorten(pair)}", "give each name once, as in --column state=response."
+            )
+        columns[name] = title
+    return columns
+
+
 def _print(comparison: "Comparison", events: dict[str, list[float | None]], format: Format, digits: int | None) -> None:
-    from gricean.display.fits import comparison_parts
+    from gricean.display.fits import comparison_parts, probability_text
     from gricean.display.listings import as_latex, as_text
 
     if format is Format.json:
@@ -106,7 +127,7 @@ def _print(comparison: "Comparison", events: dict[str, list[float | None]], form
     else:
         parts, best = comparison_parts(comparison, digits), comparison.fits.index(comparison.best)
         if events and comparison.best.maximum:
-            parts.append("\n".join(f"P({event} | data) = {p[best]:.{digits or 4}g}" for event, p in events.items()))
+            parts.append("\n".join(probability_text(event, p[best] or 0.0, digits) for event, p in events.items()))
         say((as_latex if format is Format.latex else as_text)(parts))
         return
     for answer in dict.fromkeys(answer for fit in comparison for answer in fit.impossible):
@@ -119,6 +140,7 @@ def _predictions(comparison: "Comparison") -> str:
     lines: list[list[Any]] = []
     for fit in comparison:
         columns, rows = fit.prediction_rows()
-        lines += [[*comparison.swept, *columns]] * (not lines)
-        lines += [[*map(fit.settings.get, comparison.swept), *row] for row in rows]
+        if not lines:
+            lines.append([*comparison.swept, *columns])
+        lines += [[*comparison.key(fit).values(), *row] for row in rows]
     return "".join(",".join(map(csv_field, line)) + "\n" for line in lines)

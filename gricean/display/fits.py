@@ -1,11 +1,10 @@
 """Fits and comparisons, as paragraphs and tables."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from gricean.display.listings import Listing, Part
-from gricean_spec.errors import shorten
+from gricean.display.listings import Listing, Part, Text, assignments, brief, plain
 
 if TYPE_CHECKING:
     from gricean.fitting import Comparison, Fit
@@ -14,21 +13,17 @@ _MOST_PREDICTIONS = 60
 _MOST_IMPOSSIBLE = 10
 
 
-def plain(value: Any) -> str:
-    """A label or a setting, as it is typed."""
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def assignments(pairs: Iterable[tuple[str, Any]], width: int = 40) -> str:
-    return ", ".join(f"{name}={shorten(plain(value), width)}" for name, value in pairs)
-
-
 def _number(value: float | None, digits: int | None, spread: float = math.inf) -> str:
     """Five digits, or as many as it takes to show differences the size of `spread`."""
     if value is None:
         return ""
     needed = math.ceil(math.log10(abs(value) / spread)) + 2 if 0 < spread < abs(value) < math.inf else 0
-    return f"{value:.{digits or max(5, needed)}g}"
+    return _padded(value, digits) if digits else f"{value:.{max(5, needed)}g}"
+
+
+def _padded(value: float, digits: int) -> str:
+    """With its trailing zeros, as a paper prints it."""
+    return f"{value:#.{digits}g}".replace(".e", "e").removesuffix(".") if value else "0"
 
 
 def _log(value: float | None, error: float | None, digits: int | None) -> str:
@@ -78,24 +73,28 @@ def parameter_listing(fit: "Fit", digits: int | None = None) -> Listing:
     for name, estimate in fit.estimates.items():
         spread = fit.deviations.get(name, math.inf)
         posterior = [fit.means[name], *fit.interval(name)] if fit.means else []
-        rows.append([name, *(_number(x, digits, spread) for x in (estimate, *posterior))])
+        rows.append([Text(name), *(_number(x, digits, spread) for x in (estimate, *posterior))])
     return Listing(["parameter", "max. likelihood", *(["posterior mean", "2.5%", "97.5%"] if fit.means else [])], rows)
 
 
 def prediction_parts(fit: "Fit", digits: int | None = None) -> list[Part]:
-    columns, rows = fit.prediction_rows()
-    last = None if fit.problem.earlier and fit.means else -1  # With a prior, the maximum alone ignores half the story.
-    rows = [
-        row for row in rows if row[-5] or row[-2]
-    ]  # An answer that nobody gave and that cannot be given is no news.
-    shown = [
-        [*map(plain, row[:-3]), *(f"{x:.{digits}g}" if digits else f"{x:.4f}" for x in row[-3:last])]
-        for row in rows[:_MOST_PREDICTIONS]
-    ]
-    parts: list[Part] = [Listing(columns[:last], shown)]
+    rows, names = fit.notable_predictions, fit.prediction_labels
+    # With a prior from other data, the maximum alone leaves that data out.
+    shares = ["observed", "predicted", "posterior"] if fit.is_informed else ["observed", "predicted"]
+    shown = []
+    for row in rows[:_MOST_PREDICTIONS]:
+        numbers = [_padded(x, digits) if digits else f"{x:.4f}" for x in (getattr(row, name) for name in shares)]
+        shown.append([*map(plain, (*map(row.labels.get, names), row.count, row.trials)), *numbers])
+    parts: list[Part] = [Listing([*names, "count", "trials", *shares], shown)]
     if len(rows) > len(shown):
         parts.append(f"… and {len(rows) - len(shown):,} more rows: see --predictions, or .predicted in Python.")
     return parts
+
+
+def probability_text(event: str, chance: float, digits: int | None) -> str:
+    """A chance near 1 keeps two digits of its distance from 1."""
+    needed = min(math.ceil(-math.log10(1 - chance)) + 1, 16) if chance < 1 else 1
+    return f"P({event} | data) = {chance:.{digits or max(4, needed)}g}"
 
 
 def _details(fit: "Fit", digits: int | None) -> list[Part]:
@@ -121,7 +120,7 @@ def ranking_listing(comparison: "Comparison", digits: int | None = None) -> List
     names = list(dict.fromkeys(name for fit in comparison for name in fit.parameters))
     weighed = comparison.log_bayes_factor(best) is not None
     for fit in comparison.ranked:
-        row = [shorten(plain(fit.settings.get(name)), 40) for name in comparison.swept]
+        row = list(map(brief, comparison.key(fit).values()))
         if weighed:
             error, gap = fit.log_evidence_error, comparison.log_bayes_factor(fit)
             row += [_log(fit.log_evidence, error, digits), _error(error), _factor(gap)]
@@ -136,8 +135,8 @@ def verdict_on(comparison: "Comparison") -> str:
     if not best.maximum:
         return "No model allows all the answers."
     tied = [fit for fit in comparison.ranked if comparison.is_tied(fit)] or [best]
-    names = [assignments((name, fit.settings.get(name)) for name in comparison.swept) for fit in tied]
-    if best.log_evidence is None:
+    names = [assignments(comparison.key(fit).items()) for fit in tied]
+    if not comparison.has_evidence:
         return f"Greatest likelihood: {names[0]}."
     return f"Best: {names[0]}." if len(tied) == 1 else f"Tied for best, within numerical error: {'; '.join(names)}."
 
@@ -145,7 +144,11 @@ def verdict_on(comparison: "Comparison") -> str:
 def comparison_parts(comparison: "Comparison", digits: int | None = None) -> list[Part]:
     if len(comparison) == 1:
         return fit_parts(comparison.best, digits)
-    parts: list[Part] = [_heading(comparison.best, comparison.swept), ranking_listing(comparison, digits)]
+    if comparison.is_named:
+        headings = [f"{assignments(comparison.key(fit).items())} is {_heading(fit)}" for fit in comparison]
+    else:
+        headings = [_heading(comparison.best, comparison.swept)]
+    parts: list[Part] = [*headings, ranking_listing(comparison, digits)]
     lines = [verdict_on(comparison)]
     if comparison.log_bayes_factor(comparison.best) is not None:
         lines.append("A Bayes factor says how many times likelier the data are under the best model than under this.")

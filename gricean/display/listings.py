@@ -2,10 +2,12 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from gricean.output.formats import LATEX_FOOT, latex_head, latex_text
+from gricean_spec.errors import shorten
 
 _NUMBER = re.compile(r"(-?(?:[\d.]+|inf))(?:e\+?(-?)0*(\d+))?")
 
@@ -19,18 +21,42 @@ class Maths:
     mathml: str
 
 
+class Text(str):
+    """A cell that is shown as it is written, though it may look like a number: the label "1e5", or "inf"."""
+
+
 Cell = str | Maths
 
 
+def plain(value: Any) -> str:
+    """A label or a setting, as it is typed."""
+    if isinstance(value, str):
+        return Text(value)
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def brief(value: Any, width: int = 40) -> str:
+    text = plain(value)
+    return type(text)(shorten(text, width))
+
+
+def assignments(pairs: Iterable[tuple[str, Any]], width: int = 40) -> str:
+    return ", ".join(f"{name}={brief(value, width)}" for name, value in pairs)
+
+
+def _as_number(cell: str) -> re.Match[str] | None:
+    return None if isinstance(cell, Text) else _NUMBER.fullmatch(cell)
+
+
 def escape(text: object) -> str:
-    """Text for HTML. The span keeps a notebook's MathJax from reading two dollar signs as a formula."""
-    return html.escape(str(text)).replace("$", "<span>$</span>")
+    """Text for HTML. The spans keep a notebook's MathJax from finding the start and end of a formula in it."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(str(text)))
 
 
 def cell_latex(cell: Cell) -> str:
     if isinstance(cell, Maths):
         return f"${cell.latex}$"
-    if number := _NUMBER.fullmatch(cell):
+    if number := _as_number(cell):
         power = rf" \times 10^{{{number[2]}{number[3]}}}" if number[3] else ""
         return "$" + number[1].replace("inf", r"\infty") + power + "$"
     return latex_text(cell).replace("≈", r"$\approx$").replace("∞", r"$\infty$")
@@ -39,7 +65,7 @@ def cell_latex(cell: Cell) -> str:
 def _html(cell: Cell) -> str:
     if isinstance(cell, Maths):
         return cell.mathml
-    if number := _NUMBER.fullmatch(cell):
+    if number := _as_number(cell):
         power = f"×10<sup>{number[2]}{number[3]}</sup>" if number[3] else ""
         return (number[1].replace("inf", "∞") + power).replace("-", "−")
     return escape(cell)
@@ -53,7 +79,7 @@ class Listing:
     @property
     def _numeric(self) -> list[bool]:
         def is_number(cell: Cell) -> bool:
-            return isinstance(cell, Maths) or cell in ("", "undefined") or _NUMBER.fullmatch(cell) is not None
+            return isinstance(cell, Maths) or cell in ("", "undefined") or _as_number(cell) is not None
 
         return [all(is_number(row[i]) for row in self.rows) for i in range(len(self.columns))]
 
@@ -76,7 +102,12 @@ class Listing:
 
     def latex(self) -> str:
         rows = (" & ".join(map(cell_latex, row)) + " \\\\\n" for row in self.rows)
-        return latex_head(self.columns) + "".join(rows) + LATEX_FOOT
+        sides = "".join("r" if right else "l" for right in self._numeric)
+        return (
+            latex_head(self.columns).replace("{" + "l" * len(sides) + "}", "{" + sides + "}", 1)
+            + "".join(rows)
+            + LATEX_FOOT
+        )
 
 
 Part = str | Listing  # a paragraph or a table

@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from gricean.display.fits import assignments, comparison_parts, fit_parts
-from gricean.display.listings import Listing, Maths, Part, as_html, as_latex, cell_latex, escape
+from gricean.display.fits import comparison_parts, fit_parts
+from gricean.display.listings import Listing, Maths, Part, as_html, as_latex, assignments, cell_latex, escape
 from gricean.display.values import array_listing, cell, formula
 from gricean.equations import equations, latex_block
 from gricean.output import json_settings

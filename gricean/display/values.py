@@ -4,8 +4,7 @@ import math
 from itertools import product
 from typing import Any
 
-from gricean.display.fits import plain
-from gricean.display.listings import Cell, Listing, Maths, escape
+from gricean.display.listings import Cell, Listing, Maths, escape, plain
 from gricean_spec import limits
 
 _MOST_COLUMNS = 8

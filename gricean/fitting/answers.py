@@ -1,39 +1,34 @@
-"""Reads people's answers, and counts them by the cells of a query."""
+"""Counts people's answers by the cells of a query."""
 
-import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
 
-from gricean.files import Sheet, read_sheet
+from gricean.files import Sheet
 from gricean.fitting.arrays import Array
-from gricean_spec import BadInput, Instance, graph, limits, models
-from gricean_spec.errors import did_you_mean, shorten
+from gricean.fitting.columns import (
+    corner_column,
+    count_column,
+    has_numbers,
+    label_columns,
+    named_columns,
+    no_column,
+    setting_columns,
+    trial_rows,
+)
+from gricean.fitting.data import Records, model_names
+from gricean.fitting.responses import Responses, long_responses, require_trials, rows_of, wide_responses
+from gricean_spec import BadInput, Instance, graph, limits
+from gricean_spec.errors import shorten
 from gricean_spec.labels import label_text, plain_label
 from gricean_spec.questions import Query
 from gricean_spec.spelling import Spellings
 
-MOST_TRIALS = 10**10  # past this, rounding in a double shows in the log likelihood
 MOST_STRUCTURES = 1000
-_SHIPPED = {path.stem: path for path in sorted(Path(models.__file__).with_name("data").glob("*.csv"))}
-
-
-def dataset(name: str) -> Path:
-    """The path of a shipped data set, such as "qing-franke-speaker". Its credit is in the README beside it."""
-    if name not in _SHIPPED:
-        raise BadInput(f"there is no shipped data set named {shorten(name)}", did_you_mean(name, _SHIPPED))
-    return _SHIPPED[name]
-
-
-def read_data(data: Any, model: Instance, count: str | None) -> Sheet:
-    if isinstance(data, Sheet):
-        return data
-    if isinstance(data, str) and data in _SHIPPED and not os.path.exists(data):
-        data = dataset(data)
-    return read_sheet(data, [*model.axes, *model.structure, *model.parameters, count or "count"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,38 +69,11 @@ def _text(label: Any) -> str:
     return label_text(label) if isinstance(label, str | int | float) else shorten(label, 30)
 
 
-def _counts(sheet: Sheet, column: int | None) -> Array:
-    def whole(text: str) -> int:
-        number = sheet.number(text)
-        if number < 0 or number.denominator != 1:
-            raise BadInput(f"{shorten(text)} is not a count", "a count is a whole number, 0 or more; not a proportion.")
-        return int(number)
-
-    counts = [1] * len(sheet) if column is None else sheet.convert(column, whole)
-    limits.require(sum(counts), MOST_TRIALS, "trials", "check the count column.")
-    if not any(counts):
-        raise BadInput(f"every count in {sheet.name} is 0", "there is nothing to fit.")
-    return np.array(counts, dtype=float)
-
-
-def _columns(sheet: Sheet, names: Collection[str]) -> dict[str, int]:
-    """A model may have both `n` and `N`, so a column goes to the name that it matches exactly."""
-    header = list(sheet.header)
-    found = {name: header.index(name) if header.count(name) == 1 else sheet.column(name) for name in names}
-    return {name: i for name, i in found.items() if i is not None and (header[i] == name or header[i] not in names)}
-
-
-def setting_columns(sheet: Sheet, model: Instance, count: str | None) -> dict[str, int]:
-    counted = sheet.require(count) if count else None
-    columns = _columns(sheet, [*model.axes, *model.structure, *model.parameters])
-    return {name: column for name, column in columns.items() if name not in model.axes and column != counted}
-
-
-def _structures(sheet: Sheet, model: Instance, columns: Mapping[str, int]) -> Iterator[tuple[Instance, Array]]:
+def _structures(records: Records, model: Instance, columns: Mapping[str, int]) -> list[tuple[Instance, Array]]:
     """The model at each structure that the data gives, with its rows. "3" and "3.0" are one structure."""
+    sheet = records.sheet
     if not columns:
-        yield model, np.arange(len(sheet))
-        return
+        return [(model, np.arange(len(sheet)))]
     values: dict[str, Any] = {}
 
     def read(name: str, text: str) -> str:
@@ -115,17 +83,21 @@ def _structures(sheet: Sheet, model: Instance, columns: Mapping[str, int]) -> It
         values[repr(value)] = value
         return repr(value)
 
-    keys = [sheet.convert(column, lambda text, name=name: read(name, text)) for name, column in columns.items()]  # type: ignore[misc]
+    kept = trial_rows(records, model)
+    part = rows_of(sheet, kept)
+    keys = [part.convert(column, partial(read, name)) for name, column in columns.items()]
     groups: dict[tuple[str, ...], list[int]] = {}
-    for row, key in enumerate(zip(*keys, strict=True)):
+    for row, key in zip(kept.tolist(), zip(*keys, strict=True), strict=True):
         groups.setdefault(key, []).append(row)
     limits.require(len(groups), MOST_STRUCTURES, "structures in the data", "make a setting that varies so a Parameter.")
+    found = []
     for key, rows in groups.items():
         try:
             instance = model.with_settings(**{name: values[text] for name, text in zip(columns, key, strict=True)})
         except BadInput as error:
             raise type(error)(f"{sheet.place(rows[0])}: {error.message}", error.hint, error.source) from None
-        yield instance, np.array(rows)
+        found.append((instance, np.array(rows)))
+    return found
 
 
 def _levels(sheet: Sheet, model: Instance, name: str, column: int) -> list[float]:
@@ -138,72 +110,132 @@ def _levels(sheet: Sheet, model: Instance, name: str, column: int) -> list[float
     return sheet.convert(column, read)
 
 
-def _answered(query: Query, sheet: Sheet, columns: Mapping[str, int], notes: list[str]) -> Query:
-    """`query`, with the outcomes that the data does not record summed out."""
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    """Where a sheet has the parts of a query."""
+
+    query: Query  # with the outcomes that the sheet does not record summed out
+    summed: Sequence[str]
+    columns: Mapping[str, int]  # of axes and settings
+    labels: Mapping[int, int]  # in a wide table, the column of each outcome
+
+
+def _layout(records: Records, sheet: Sheet, model: Instance, query: Query) -> _Layout:
     if not query.outcomes:
         hint = "name a distribution, as in 'S1' or 'L1(state | utterance)'; normalize() makes one of any table."
         raise BadInput(f"{shorten(query.text)} has no outcomes for people to choose among", hint)
-    unseen = [axis for axis in query.outcomes if axis.name not in columns]
-    for axis in query.axes:
-        if axis.name not in columns and (axis not in unseen or len(unseen) == len(query.outcomes)):
-            fix = f" Or fix it in the query, with {axis.name}=… after the bar." * (axis not in unseen)
-            raise BadInput(f"{sheet.name} has no column {axis.name}", did_you_mean(axis.name, sheet.header) + fix)
-    for name, label in query.fixed:
-        if name in columns and (others := [t for t in set(sheet.cells(columns[name])) if not _is(sheet, t, label)]):
-            row = min(map(sheet.cells(columns[name]).index, others))
-            raise BadInput(
-                f"{sheet.place(row, columns[name])}: the query fixes {name}={label_text(label)}, and this row does not",
-                f"leave {name} open in the query, or keep only its rows.",
-            )
-    if unseen:
-        notes.append(f"{sheet.name} has no column for {', '.join(a.name for a in unseen)}, summed out of the query.")
-    axes, outcomes = (tuple(axis for axis in group if axis not in unseen) for group in (query.axes, query.outcomes))
-    return replace(query, node=graph.total(query.node, unseen), axes=axes, outcomes=outcomes)
+    asked = {*(axis.name for axis in query.axes), *(name for name, _ in query.fixed)}
+    named = named_columns(records, {*asked, *model_names(model)})
+    columns = {name: column for name, column in named.items() if name in asked or name not in model.axes}
+    conditions = [axis for axis in query.axes if axis not in query.outcomes]
+    outcomes, labels = [axis for axis in query.outcomes if axis.name in columns], {}
+    if not outcomes and not records.count:
+        across = {axis: found for axis in query.outcomes if (found := label_columns(sheet, axis, named.values()))}
+        if len(across) == 1:
+            outcomes, (labels,) = list(across), across.values()
+            columns |= corner_column(sheet, conditions, columns)
+    for axis in (*conditions, *(() if outcomes else query.outcomes)):
+        if axis.name not in columns:
+            raise no_column(sheet, axis, named.values(), axis in conditions)
+    summed = [axis for axis in query.outcomes if axis not in outcomes]
+    node = graph.total(query.node, summed)
+    query = replace(query, node=node, axes=(*conditions, *outcomes), outcomes=tuple(outcomes))
+    return _Layout(query, [axis.name for axis in summed], columns, labels)
 
 
-def _is(sheet: Sheet, text: str, label: Any) -> bool:
+def _require_fixed(sheet: Sheet, layout: _Layout) -> None:
+    for name, label in layout.query.fixed:
+        if (column := layout.columns.get(name)) is not None:
+            sheet.convert(column, partial(_require_label, sheet, name, label))
+
+
+def _require_label(sheet: Sheet, name: str, label: Any, text: str) -> None:
     spellings = Spellings([label])
-    return spellings.find(text) is not None or spellings.find(sheet.numeral(text)) is not None
+    if spellings.find(text) is None and spellings.find(sheet.numeral(text)) is None:
+        raise BadInput(
+            f"the query fixes {name}={label_text(label)}, and this row does not",
+            f"leave {name} open in the query, or keep only its rows.",
+        )
 
 
-def _tally(
-    sheet: Sheet, rows: Array, counts: Array, model: Instance, query: Query, columns: Mapping[str, int]
-) -> Tally:
-    part = sheet if len(rows) == len(sheet) else sheet.take(rows.tolist())
-    positions = [part.positions(columns[axis.name], axis) for axis in query.axes]
+def _require_distinct(sheet: Sheet, situations: Array, layout: _Layout) -> None:
+    """Rows of a wide table add up only where another column, such as the participant, tells them apart."""
+    others = [i for i in range(min(layout.labels.values())) if sheet.header[i] and i not in layout.columns.values()]
+    others += [i for i in range(max(layout.labels.values()) + 1, len(sheet.header)) if not has_numbers(sheet, i)]
+    first: dict[tuple[Any, ...], int] = {}
+    for row, situation in enumerate(situations.tolist()):
+        if (earlier := first.setdefault((situation, *(sheet.rows[row][i] for i in others)), row)) != row:
+            raise BadInput(
+                f"{sheet.place(row)} has the same situation as {sheet.unit} {sheet.lines[earlier]}",
+                "remove it if it is a copy or a row of totals, or add a column that tells the two apart.",
+            )
+
+
+def _tally(sheet: Sheet, rows: Array, responses: Responses, model: Instance, layout: _Layout) -> Tally:
+    """`rows` are those of `sheet` that have this structure, and `responses` counts from them."""
+    query, columns = layout.query, layout.columns
+    answered, entry = np.unique(responses.row, return_inverse=True)
+    part = rows_of(sheet, rows[answered])
+    _require_fixed(part, layout)
+    row = np.zeros(len(part), dtype=np.intp)
+    for axis in query.axes[: -len(query.outcomes)]:
+        row = row * len(axis) + part.positions(columns[axis.name], axis)
     given = {name: _levels(part, model, name, column) for name, column in columns.items() if name in model.parameters}
-    levels, level = np.zeros((1, 0)), np.zeros(len(rows), dtype=int)
+    levels, level = np.zeros((1, 0)), np.zeros(len(part), dtype=int)
     if given:
         levels, level = np.unique(np.column_stack(list(given.values())), axis=0, return_inverse=True)
-    outcomes = int(np.prod([len(axis) for axis in query.outcomes]))
-    row, outcome = np.divmod(np.ravel_multi_index(positions, tuple(map(len, query.axes))), outcomes)
-    seen = counts[rows] > 0
+    outcomes = prod(map(len, query.outcomes))
     size = query.node.size // outcomes
-    situations, situation = np.unique((level.ravel() * size + row)[seen], return_inverse=True)
+    codes, seen = level.ravel() * size + row, responses.count > 0
+    if layout.labels:
+        _require_distinct(part, codes, layout)
+    situations, situation = np.unique(codes[entry][seen], return_inverse=True)
     limits.require(len(situations) * outcomes, limits.CALLED_CELLS, "predictions", "use fewer situations or outcomes.")
     table, first = np.zeros((len(situations), outcomes)), np.full((len(situations), outcomes), len(sheet))
-    np.add.at(table, (situation, outcome[seen]), counts[rows][seen])
-    np.minimum.at(first, (situation, outcome[seen]), rows[seen])
+    np.add.at(table, (situation, responses.outcome[seen]), responses.count[seen])
+    np.minimum.at(first, (situation, responses.outcome[seen]), rows[responses.row][seen])
     structure = {name: value for name, value in model.structure.items() if name in columns}
     return Tally(query, structure, dict(zip(given, levels.T, strict=True)), *np.divmod(situations, size), table, first)
 
 
-def count_answers(model: Instance, text: str, sheet: Sheet, free: Sequence[str], count: str | None) -> Answers:
-    settings = setting_columns(sheet, model, count)
-    taken = [*model.axes, *model.structure, *model.parameters]
-    counted = sheet.require(count) if count else None if "count" in taken else sheet.column("count")
-    counts = _counts(sheet, counted)
-    tallies, used = [], {counted, *settings.values()}
-    notes = [f"{sheet.name} gives {', '.join(settings)} row by row."] if settings else []
-    for instance, rows in _structures(sheet, model, {n: i for n, i in settings.items() if n in model.structure}):
+def count_answers(model: Instance, text: str, records: Records, free: Sequence[str]) -> Answers:
+    sheet, settings = records.sheet, setting_columns(records, model)
+    structures = _structures(records, model, {name: i for name, i in settings.items() if name in model.structure})
+    layouts = []
+    for instance, rows in structures:
         query = instance.query(text, [name for name in (*free, *settings) if name in instance.parameters])
-        axes = [*(axis.name for axis in query.axes), *(name for name, _ in query.fixed)]
-        columns = {name: i for name, i in _columns(sheet, {*axes, *taken}).items() if name in axes and i != counted}
-        used |= set(columns.values())
-        tallies.append(
-            _tally(sheet, rows, counts, instance, _answered(query, sheet, columns, notes), settings | columns)
+        layouts.append(_layout(records, rows_of(sheet, rows), instance, query))
+    used = {column for layout in layouts for column in (*layout.columns.values(), *layout.labels.values())}
+    is_wide = any(layout.labels for layout in layouts)
+    counted = None if is_wide else count_column(records, model, used)
+
+    tallies, unanswered = [], np.ones(len(sheet), dtype=bool)
+    for (instance, rows), layout in zip(structures, layouts, strict=True):
+        part = rows_of(sheet, rows)
+        if layout.labels:
+            responses = wide_responses(part, layout.labels)
+        else:
+            outcomes = {layout.columns[axis.name]: axis for axis in layout.query.outcomes}
+            responses = long_responses(part, outcomes, counted)
+        unanswered[rows[responses.row]] = False
+        if responses.count.any():
+            tallies.append(_tally(sheet, rows, responses, instance, layout))
+    if not tallies:
+        what = "count in {} is 0" if is_wide or not unanswered.all() else "answer in {} is missing"
+        raise BadInput(f"every {what.format(sheet.name)}", "there is nothing to fit.")
+    require_trials(sum(tally.counts.sum() for tally in tallies))
+
+    notes = [f"{sheet.name} gives {', '.join(settings)} row by row."] if settings else []
+    if summed := dict.fromkeys(name for layout in layouts for name in layout.summed):
+        notes.append(f"{sheet.name} has no column for {', '.join(summed)}, summed out of the query.")
+    if unanswered.any():
+        notes.append(
+            f"Left out, with no answer: {unanswered.sum():,} of {len(sheet):,} rows "
+            f"(the first is {sheet.place(int(unanswered.argmax()))})."
         )
-    if ignored := [name for i, name in enumerate(sheet.header) if name and i not in used]:
-        each = " Each row counts as one trial." if counted is None else ""
+    if counted is not None and not records.count and sheet.header[counted].lower() != "count":
+        notes.append(f"The counts in {sheet.name} are those of its column {sheet.header[counted]}.")
+    if ignored := [name for i, name in enumerate(sheet.header) if name and i not in {*used, counted}]:
+        each = " Each row counts as one trial." if counted is None and not is_wide else ""
         notes.append(f"Ignored in {sheet.name}: {shorten(', '.join(ignored), 200)}.{each}")
-    return Answers(sheet, [tally for tally in tallies if tally.counts.size], list(settings), list(dict.fromkeys(notes)))
+    return Answers(sheet, tallies, list(settings), notes)

@@ -1,22 +1,25 @@
 """What is to be fitted: the free parameters and their range, the answers, and the answers behind the prior."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from gricean.fitting.answers import Answers, count_answers, read_data, setting_columns
+from gricean.fitting.answers import Answers, count_answers
 from gricean.fitting.arrays import Array
+from gricean.fitting.columns import setting_columns
+from gricean.fitting.data import Records
 from gricean.fitting.likelihood import Lapse, Likelihood, Term
+from gricean.fitting.search import scatter
 from gricean.fitting.support import Support
 from gricean_spec import BadInput, Instance, limits
 from gricean_spec.constants import approximate
 from gricean_spec.errors import shorten
 from gricean_spec.intervals import Interval
 from gricean_spec.nodes import Variable
-from gricean_spec.notation import bounded_names, read_number
+from gricean_spec.notation import bounded_names, read_bounds, read_number
 from gricean_spec.questions import Formula
 
 MOST_PARAMETERS = 16
@@ -66,11 +69,17 @@ class Problem:
     def likelihood(self, *sources: Source) -> Likelihood:
         return Likelihood(self.support.names, [term for source in sources for term in source.terms])
 
+    @property
+    def joint(self) -> Likelihood:
+        """Of all the data, and so the posterior but for a constant."""
+        return self.likelihood(*self.earlier, self.source)
 
-def read_where(model: Instance, free: Iterable[str], where: str, fixed: Collection[str]) -> Formula:
-    formula = model.claim("0 < 1", free, where, fixed).where
-    assert formula is not None
-    return formula
+
+def _rate(text: str) -> Fraction | None:
+    try:
+        return approximate(read_number(f"({text[:-1]})/100" if text.endswith("%") else text))
+    except BadInput:
+        return None
 
 
 def _lapse(given: Any, model: Instance) -> tuple[Lapse, list[Variable]]:
@@ -78,13 +87,8 @@ def _lapse(given: Any, model: Instance) -> tuple[Lapse, list[Variable]]:
     if given is None:
         return 0.0, []
     parts = given.split(":") if isinstance(given, str) else given if isinstance(given, Sequence) else [given]
-    rates: list[Fraction] = []
-    for part in parts:
-        try:
-            rates.append(Fraction(-1) if (rate := approximate(read_number(str(part)))) is None else rate)
-        except BadInput:
-            rates.append(Fraction(-1))
-    if len(rates) not in (1, 2) or not 0 <= rates[0] <= rates[-1] <= 1:
+    rates = [rate for part in parts if (rate := _rate(str(part))) is not None]
+    if len(rates) != len(parts) or len(rates) not in (1, 2) or not 0 <= rates[0] <= rates[-1] <= 1:
         hint = "give the share of guesses, such as 0.02, or a range over which to fit it, such as 0:0.2."
         raise BadInput(f"the lapse rate cannot be {shorten(given)}", hint)
     if rates[0] == rates[-1]:
@@ -96,63 +100,70 @@ def _lapse(given: Any, model: Instance) -> tuple[Lapse, list[Variable]]:
 
 
 def _source(
-    model: Instance, query: str, data: Any, free: Sequence[str], fixed: Collection[str], count: str | None, lapse: Lapse
+    model: Instance, query: str, records: Records, free: Sequence[str], fixed: Collection[str], lapse: Lapse
 ) -> Source:
-    sheet = read_data(data, model, count)
-    for name in setting_columns(sheet, model, count):
+    for name in setting_columns(records, model):
         if name in free or name in fixed:
+            role = "fitted" if name in free else "set or swept"
             raise BadInput(
-                f"{name} is {'fitted' if name in free else 'set or swept'}, and is also a column of {sheet.name}",
+                f"{name} is {role}, and is also a column of {records.sheet.name}",
                 "a column named for a setting gives its value in each row: rename the column, or leave the setting be.",
             )
-    answers = count_answers(model, query, sheet, free, count)
+    answers = count_answers(model, query, records, free)
     return Source(query, answers, [Term(tally, lapse) for tally in answers.tallies])
 
 
 def pose(
     model: Instance,
     query: str,
-    data: Any,
+    records: Records,
     *,
-    free: Iterable[str],
+    free: Sequence[str],
     where: str | None,
     fixed: Collection[str],
-    count: str | None,
     lapse: Any,
-    prior: "Problem | tuple[str, Any] | None" = None,
+    prior: "Problem | tuple[str, Records] | None" = None,
 ) -> Problem:
     """`fixed` names the settings of the same call, which `where` may mention without freeing them."""
-    asked = [free] if isinstance(free, str) else list(free)
     inherited = list(prior.variables) if isinstance(prior, Problem) else []
     shared = [variable.name for variable in inherited if variable.name in model.parameters]
-    names = list(dict.fromkeys([*asked, *model.freed([*asked, *shared], where, fixed)]))
+    names = list(dict.fromkeys([*free, *model.freed([*free, *shared], where, fixed)]))
     rate, extra = _lapse(lapse, model)
     by_name = {v.name: v for v in (*(model.parameters[name] for name in names), *extra)}
     variables = [*by_name.values(), *(v for v in inherited if v.name not in by_name)]
     limits.require(len(variables), MOST_PARAMETERS, "free parameters", "fix some, or sample `log_likelihood` by MCMC.")
 
     wheres = list(prior.wheres) if isinstance(prior, Problem) else []
-    if where and where not in dict(wheres):
-        wheres.append((where, read_where(model, names, where, fixed)))
+    if where and where not in dict(wheres) and (bounds := model.bounds(where, names)) is not None:
+        wheres.append((where, bounds))
     support = Support.of([*variables, *inherited], [formula for _, formula in wheres])
     if support is None:
         declared = ", ".join(f"{v.name} in {v.within}" for v in variables)
         text = " and ".join(dict(wheres))
         raise BadInput(f"{shorten(text, 100)} leaves no range to fit over", f"the model allows {declared}.")
 
-    source = _source(model, query, data, names, fixed, count, rate)
+    source = _source(model, query, records, names, fixed, rate)
     if isinstance(prior, Problem):
         earlier = [*prior.earlier, prior.source]
     elif prior is None:
         earlier = []
     else:
-        sheet = read_data(prior[1], model, count)
-        counted = count if count and sheet.column(count) is not None else None
-        earlier = [_source(model, prior[0], sheet, names, fixed, counted, rate)]
+        earlier = [_source(model, *prior, names, fixed, rate)]
     return Problem(model, variables, wheres, support, fixed, rate, source, earlier)
 
 
-def unfitted(problem: Problem, text: str) -> list[str]:
-    """The parameters that `text` names and that the fit neither frees nor sets."""
-    named = set().union(*bounded_names(text, problem.model.parameters))
-    return sorted(named - {*problem.support.names, *problem.fixed})
+def starting_points(problem: Problem) -> Array:
+    """The points from which a search sets out."""
+    return scatter(problem.support, np.random.default_rng(0)) if problem.support.names else np.empty((1, 0))
+
+
+def read_event(problem: Problem, text: str) -> Formula:
+    """A statement about the fitted parameters, of which some, such as a lapse rate, may not be the model's own."""
+    model, fitted = problem.model, problem.support.names
+    if others := set().union(*bounded_names(text, model.parameters)) - {*fitted, *problem.fixed}:
+        raise BadInput(f"{min(others)} was not fitted", f"the fitted parameters are {', '.join(fitted)}.")
+    scope = model.scope([name for name in fitted if name in model.parameters])
+    values = {**{variable.name: variable for variable in problem.variables}, **scope.values}
+    if (formula := read_bounds(text, replace(scope, values=values))) is None:
+        raise BadInput("the event is empty", "write one such as 'cost > 0'.")
+    return formula

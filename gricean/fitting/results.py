@@ -1,7 +1,6 @@
-"""What a fit found, and how several fits compare."""
+"""What a fit found."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,17 +12,19 @@ from gricean.display.listings import as_text
 from gricean.fitting import sampling
 from gricean.fitting.arrays import Array, Integral, Marginal
 from gricean.fitting.posteriors import Maximum, log_mass
-from gricean.fitting.problems import Problem, read_where, unfitted
+from gricean.fitting.problems import Problem, read_event
 from gricean.fitting.search import scatter
 from gricean.output import json_settings
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, Instance, limits
 from gricean_spec.errors import shorten
+from gricean_spec.questions import Connective, Formula
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 LEVEL = 0.95
+SUMMARY = ("estimate", "mean", "sd", "low", "high")
 _PREDICTIVE_POINTS = 2048
 
 
@@ -109,6 +110,11 @@ class Fit(Displayed):
         return self._by_name(np.sqrt(self.integral.weights @ (self.integral.points - list(self.means.values())) ** 2))
 
     @property
+    def is_informed(self) -> bool:
+        """Whether there is a posterior, and it rests on earlier data too."""
+        return bool(self.problem.earlier and self.means)
+
+    @property
     def marginals(self) -> dict[str, Marginal]:
         return dict(zip(self.parameters, self.integral.marginals, strict=True)) if self.integral else {}
 
@@ -118,7 +124,7 @@ class Fit(Displayed):
         return {name: self.interval(name) for name in self.marginals}
 
     def interval(self, name: str, level: float = LEVEL) -> tuple[float, float]:
-        self._posterior()
+        self.require_posterior()
         if name not in self.parameters or not 0 < level < 1:
             raise BadInput(f"there is no {level} interval of {shorten(name)}", "name a fitted parameter and a share.")
         low, high = self.marginals[name].quantile([(1 - level) / 2, (1 + level) / 2])
@@ -127,33 +133,38 @@ class Fit(Displayed):
     def _by_name(self, values: Array) -> dict[str, float]:
         return dict(zip(self.parameters, values.tolist(), strict=True))
 
-    def _posterior(self) -> Integral:
+    def require_posterior(self) -> Integral:
         if not self.integral or not self.parameters:
             raise BadInput("this fit has no posterior", "bound each parameter, and see that every answer is possible.")
         return self.integral
 
     def probability(self, event: str) -> float:
         """The posterior probability of a statement about the parameters, such as "cost > 0"."""
-        integral, problem = self._posterior(), self.problem
-        if others := unfitted(problem, event):
-            raise BadInput(f"{others[0]} was not fitted", f"the fitted parameters are {', '.join(self.parameters)}.")
-        free = [name for name in self.parameters if name in self.model.parameters]
-        if (part := problem.support.within(read_where(self.model, free, event, problem.fixed))) is None:
+        self.require_posterior()
+        formula = read_event(self.problem, event)
+        share = self._share(formula)
+        # An integral's error is relative, so of an event and its opposite the rarer is known better.
+        return share if share <= 0.5 else 1 - self._share(Connective("not", (formula,)))
+
+    def _share(self, event: Formula) -> float:
+        integral = self.require_posterior()
+        if (part := self.problem.support.within(event)) is None:
             return 0.0
         try:
             starts = np.concatenate([integral.resample(256), scatter(part, np.random.default_rng(0))])
         except BadInput:  # The event and the bounds have nothing in common.
             return 0.0
-        mass, _ = log_mass(problem.likelihood(*problem.earlier, problem.source), part, starts[part.contains(starts)])
+        mass, _ = log_mass(self.problem.joint, part, starts[part.contains(starts)])
         return math.exp(min(mass - integral.log_value, 0))
 
     def sample(self, count: int = 4000) -> Array:
         """[draw, parameter], from the posterior. The same call gives the same draws."""
-        integral, problem = self._posterior(), self.problem
+        integral, problem = self.require_posterior(), self.problem
         limits.require(count, 10**7, "draws", "ask for fewer.")
         if integral.method == "quadrature":  # Its nodes lie on a few lines, which draws should not.
-            joint = problem.likelihood(*problem.earlier, problem.source)
-            integral = sampling.integrate(joint, problem.support, integral.resample(16), tolerance=1) or integral
+            integral = (
+                sampling.integrate(problem.joint, problem.support, integral.resample(16), tolerance=1) or integral
+            )
         return np.random.default_rng(0).permutation(integral.resample(count))
 
     def draws(self, count: int = 4000) -> "DataFrame":
@@ -183,8 +194,17 @@ class Fit(Displayed):
             ]
         return tuple(found)
 
+    @property
+    def notable_predictions(self) -> list[Prediction]:
+        """Without the answers that nobody gave and that the model rules out."""
+        return [row for row in self.predictions if row.count or row.predicted]
+
+    @property
+    def prediction_labels(self) -> list[str]:
+        return list(dict.fromkeys(name for row in self.predictions for name in row.labels))
+
     def prediction_rows(self) -> tuple[list[str], list[list[Any]]]:
-        names = list(dict.fromkeys(name for row in self.predictions for name in row.labels))
+        names = self.prediction_labels
         rows = [
             [*map(row.labels.get, names), row.count, row.trials, row.observed, row.predicted, row.posterior]
             for row in self.predictions
@@ -198,6 +218,18 @@ class Fit(Displayed):
 
         columns, rows = self.prediction_rows()
         return DataFrame(rows, columns=columns)
+
+    def summary(self, name: str) -> list[float | None]:
+        """The values of `SUMMARY` for one parameter, as far as there are any."""
+        low, high = self.intervals.get(name, (None, None))
+        return [self.estimates.get(name), self.means.get(name), self.deviations.get(name), low, high]
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each parameter: its estimate, and its posterior mean, deviation and 95% interval."""
+        from pandas import DataFrame, Index
+
+        index = Index(self.parameters, name="parameter")
+        return DataFrame(list(map(self.summary, self.parameters)), index, list(SUMMARY), dtype=float)
 
     def to_json(self) -> dict[str, Any]:
         posterior = {
@@ -223,86 +255,3 @@ class Fit(Displayed):
         from gricean.display.fits import fit_parts
 
         return as_text(fit_parts(self))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Displayed):
-    """The fits of several models to the same data, in the order of the sweep."""
-
-    swept: tuple[str, ...]
-    fits: tuple[Fit, ...]
-
-    def __iter__(self) -> Iterator[Fit]:
-        return iter(self.fits)
-
-    def __len__(self) -> int:
-        return len(self.fits)
-
-    def __getitem__(self, index: int) -> Fit:
-        return self.fits[index]
-
-    @cached_property
-    def ranked(self) -> tuple[Fit, ...]:
-        """Best first: by evidence, or by likelihood where there is none. Ties keep the order of the sweep."""
-        by_evidence = all(fit.log_evidence is not None for fit in self.fits)
-
-        def score(fit: Fit) -> float:
-            return round(fit.log_evidence if by_evidence and fit.log_evidence is not None else fit.log_likelihood, 6)
-
-        return tuple(sorted(self.fits, key=score, reverse=True))
-
-    @property
-    def best(self) -> Fit:
-        return self.ranked[0]
-
-    def log_bayes_factor(self, fit: Fit) -> float | None:
-        """How far the evidence favours the best model over this one."""
-        best = self.best.log_evidence
-        if best is None or fit.log_evidence is None or best == -math.inf:
-            return None
-        return max(best - fit.log_evidence, 0.0)
-
-    def is_tied(self, fit: Fit) -> bool:
-        """Whether the numerical errors leave this model level with the best."""
-        gap = self.log_bayes_factor(fit)
-        return gap is not None and gap <= (fit.log_evidence_error or 0) + (self.best.log_evidence_error or 0)
-
-    def share(self, fit: Fit) -> float | None:
-        """The model's posterior probability, if all were equally likely beforehand."""
-        if (gap := self.log_bayes_factor(fit)) is None:
-            return None
-        return math.exp(-gap) / sum(math.exp(-(self.log_bayes_factor(other) or 0)) for other in self.fits)
-
-    def rows(self) -> tuple[list[str], list[list[Any]]]:
-        """One row of plain values for each model."""
-        names = list(dict.fromkeys(name for fit in self.fits for name in fit.parameters))
-        columns = [*self.swept, "log_likelihood", "log_evidence", "log_evidence_error"]
-        columns += ["log_bayes_factor", "model_probability"]
-        columns += [f"{name}_{part}" for name in names for part in ("estimate", "mean", "sd", "low", "high")]
-        rows = []
-        for fit in self.fits:
-            row = [*map(fit.settings.get, self.swept), fit.log_likelihood, fit.log_evidence, fit.log_evidence_error]
-            row += [self.log_bayes_factor(fit), self.share(fit)]
-            for name in names:
-                row += [fit.estimates.get(name), fit.means.get(name), fit.deviations.get(name)]
-                row += fit.intervals.get(name, (None, None))
-            rows.append(row)
-        return columns, rows
-
-    def to_frame(self) -> "DataFrame":
-        from pandas import DataFrame
-
-        columns, rows = self.rows()
-        return DataFrame(rows, columns=columns)
-
-    def to_json(self) -> dict[str, Any]:
-        results = [
-            fit.to_json() | {"log_bayes_factor": self.log_bayes_factor(fit), "model_probability": self.share(fit)}
-            for fit in self.fits
-        ]
-        return {"model": self.best.model.name, "query": self.best.query, "results": results}
-
-    def __repr__(self) -> str:
-        from gricean.display.fits import comparison_parts
-
-        return as_text(comparison_parts(self))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from gricean.display.fits import plain
-from gricean.plots.style import BLUE, GREY, INK, RED, Picture, panels, text, wrapped
+from gricean.display.listings import plain
+from gricean.plots.style import BLUE, GREY, INK, PALE_BLUE, RED, Picture, panels, text, wrapped
 from gricean_spec import BadInput, limits
 
 if TYPE_CHECKING:
@@ -26,9 +26,8 @@ def _wilson(rows: Sequence["Prediction"]) -> Any:
 
 
 def _against_data(plot: Axes, fit: "Fit", rows: Sequence["Prediction"]) -> None:
-    informed = bool(fit.problem.earlier and fit.means)
-    predicted: Any = [row.posterior if informed else row.predicted for row in rows]
-    name = "model (posterior mean)" if informed else "model (max. likelihood)"
+    predicted: Any = [row.posterior if fit.is_informed else row.predicted for row in rows]
+    name = "model (posterior mean)" if fit.is_informed else "model (max. likelihood)"
     observed = [row.observed for row in rows]
     if len(rows) > _MOST_ROWS:
         plot.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
@@ -40,7 +39,7 @@ def _against_data(plot: Axes, fit: "Fit", rows: Sequence["Prediction"]) -> None:
     answers = [", ".join(map(plain, list(row.labels.values())[-row.outcomes :])) for row in rows]
     places = np.arange(len(rows)) + 0.5 * np.cumsum([a != b for a, b in zip(given, given[:1] + given, strict=False)])
     lines = {"ecolor": INK, "elinewidth": 0.8}
-    keys: list[Any] = [plot.barh(places, observed, 0.75, xerr=_wilson(rows), color="#A9CFE8", error_kw=lines)]
+    keys: list[Any] = [plot.barh(places, observed, 0.75, xerr=_wilson(rows), color=PALE_BLUE, error_kw=lines)]
     if fit.maximum:
         keys += plot.plot(predicted, places, "D", color=RED, ms=4.5, clip_on=False, zorder=3)
     names = [text(f"{a} → {b}" if a else b, 50) for a, b in zip(given, answers, strict=True)]
@@ -59,10 +58,10 @@ def _marginal(plot: Axes, fit: "Fit", name: str) -> None:
     edges = np.linspace(*_window(fit, name), 161 if len(fit.parameters) <= 2 else 61)
     places, density = (edges[1:] + edges[:-1]) / 2, fit.marginals[name].density(edges)
     central = np.linspace(*fit.interval(name), 200)
-    plot.fill_between(central, np.interp(central, places, density), color="#A9CFE8", linewidth=0)
+    plot.fill_between(central, np.interp(central, places, density), color=PALE_BLUE, linewidth=0)
     plot.plot(places, density, color=BLUE)
     plot.set(xlabel=text(name), yticks=[], xlim=(edges[0], edges[-1]), ylim=(0, 1.08 * density.max()))
-    plot.locator_params(axis="x", nbins=3)
+    plot.locator_params(axis="x", nbins=4)
     plot.spines["left"].set_visible(False)
 
 
@@ -80,7 +79,7 @@ def _corner(fit: "Fit", title: str) -> Picture:
             else:
                 plot.scatter(draws[:, column], draws[:, row], 3, BLUE, alpha=0.2, linewidths=0, rasterized=True)
                 plot.set(xlim=_window(fit, across), ylim=_window(fit, up), xlabel=text(across), ylabel=text(up))
-                plot.locator_params(nbins=3)
+                plot.locator_params(nbins=4)
             plot.label_outer()
     return figure
 
@@ -88,14 +87,13 @@ def _corner(fit: "Fit", title: str) -> Picture:
 def draw(fit: "Fit", kind: str | None) -> Picture:
     title = f"{fit.model.name}: {fit.query}"
     if kind == "posterior":
-        if not fit.means:
-            raise BadInput("this fit has no posterior", "bound each parameter, and see that every answer is possible.")
+        fit.require_posterior()
         return _corner(fit, title)
-    rows = [row for row in fit.predictions if row.count or row.predicted]
+    rows = fit.notable_predictions
     if not fit.maximum and len(rows) > _MOST_ROWS:
         raise BadInput("this fit has no predictions, since an answer is impossible", "allow for it with --lapse.")
     names = [] if kind == "data" else list(fit.means)
-    columns = min(len(names), 3) or 1
+    columns = 2 if len(names) == 4 else min(len(names), 3) or 1
     heights = [3.6 if len(rows) > _MOST_ROWS else 0.9 + 0.23 * len(rows), 1.35 * math.ceil(len(names) / columns) + 0.2]
     figure = Picture(figsize=(5.8, heights[0] + heights[1] + 0.3), layout="constrained")
     figure.suptitle(wrapped(title, 5.8))
@@ -110,11 +108,11 @@ def draw(fit: "Fit", kind: str | None) -> Picture:
 def ranking(comparison: "Comparison") -> Picture:
     fits = comparison.ranked
     limits.require(len(fits), 200, "models in one figure", "compare fewer, or plot the table of --format csv.")
-    weighed = all(fit.log_evidence is not None for fit in fits)
-    scores: Any = np.array([fit.log_evidence if weighed else fit.log_likelihood for fit in fits])
     best = comparison.best
-    figure, (plot,) = panels(1, f"{best.model.name}: {best.query}", 5.4, 0.9 + 0.22 * len(fits))
-    for place, (fit, score) in enumerate(zip(fits, scores, strict=True)):
+    title = ", ".join(dict.fromkeys(f"{fit.model.name}: {fit.query}" for fit in comparison))
+    figure, (plot,) = panels(1, title, 5.4, 0.9 + 0.22 * len(fits))
+    for place, fit in enumerate(fits):
+        score = comparison.score(fit)
         plot.axhline(place, color="#E5E5E5", linewidth=0.6, zorder=0)
         if score == -np.inf:
             where = {"transform": plot.get_yaxis_transform(), "va": "center", "backgroundcolor": "white"}
@@ -124,9 +122,9 @@ def ranking(comparison: "Comparison") -> Picture:
         plot.plot(score, place, "D" if leads else "o", color=RED if leads else BLUE, ms=5)
         shown = f"{score:.2f}".replace("-", "−")
         plot.annotate(shown, (score, place), (6, 0), textcoords="offset points", va="center", fontsize=7)
-    names = [", ".join(text(fit.settings.get(name), 20) for name in comparison.swept) for fit in fits]
+    names = [", ".join(text(value, 20) for value in comparison.key(fit).values()) for fit in fits]
     plot.set_yticks(range(len(fits)), names)
     plot.margins(x=0.16)
-    plot.set(xlabel="log evidence" if weighed else "log likelihood", ylim=(len(fits) - 0.4, -0.6))
+    plot.set(xlabel="log evidence" if comparison.has_evidence else "log likelihood", ylim=(len(fits) - 0.4, -0.6))
     plot.set_title(wrapped("rows: " + ", ".join(comparison.swept), 4.6), fontsize=8, loc="right")
     return figure

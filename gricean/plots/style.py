@@ -10,13 +10,14 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gricean.display.fits import plain
+from gricean.display.listings import plain
 from gricean.output.streams import printable
 from gricean_spec import limits
 from gricean_spec.errors import shorten
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart. Dashes do so in grey.
 BLUE, RED, GREY, INK = "#0072B2", "#D55E00", "#BBBBBB", "#222222"
+PALE_BLUE = "#A9CFE8"
 COLORS = (BLUE, RED, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 2)), (0, (8, 3)))
 MOST_PANELS = 64

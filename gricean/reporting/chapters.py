@@ -12,6 +12,7 @@ from gricean.api import evaluate
 from gricean.display.listings import Cell, Listing, Maths
 from gricean.display.values import array_listing
 from gricean.fitting import Comparison
+from gricean.fitting.data import Data
 from gricean.fitting.fits import compare_at
 from gricean.proving.findings import Decided
 from gricean_oracle import FormulaTooLarge, Value, exact_values
@@ -91,7 +92,7 @@ def _fitted(model: Instance, study: Study) -> Comparison:
 
     prior = (study.prior[0], located(study.prior[1])) if study.prior else None
     return compare_at(
-        model, study.query, located(study.data), study.sweep, study.where, (), None, None, prior, study.settings
+        model, study.query, Data(located(study.data)), study.sweep, study.settings, study.where, prior=prior
     )
 
 

@@ -1,5 +1,6 @@
 """Writes the report. All text from a model passes through `escape`, and the page forbids scripts besides."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,8 +8,8 @@ from importlib.resources import files
 from itertools import count
 from typing import Any
 
-from gricean.display.fits import assignments, comparison_parts, verdict_on
-from gricean.display.listings import as_html, escape
+from gricean.display.fits import comparison_parts, verdict_on
+from gricean.display.listings import as_html, assignments, brief, escape
 from gricean.display.things import equations_html, verdict_rows
 from gricean.output import json_settings
 from gricean.plots import plot
@@ -33,7 +34,7 @@ def _chart(thing: Any, about: str, serials: Iterator[int], kind: str | None = No
     prefix = f"c{next(serials)}-"  # Ids are the whole page's, and only tags are touched: a label may hold anything.
     svg = re.sub(r"<[^>]+>", lambda tag: re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}", tag[0]), svg)
     svg = re.sub(r"\n\s+", "\n", svg).replace("<svg ", '<svg role="img" ', 1)
-    svg = svg.replace(">", f"><title>{escape(about).replace('<span>$</span>', '$')}</title>", 1)
+    svg = svg.replace(">", f"><title>{html.escape(about)}</title>", 1)
     # On a phone a chart shrinks only so far, and then scrolls.
     return f'<figure style="--least:{figure.get_figwidth() * 44:.0f}px">{svg}</figure>'
 
@@ -56,7 +57,7 @@ def _reach(decided: Decided) -> str:
     """How far a finding was claimed."""
     finding, parts = decided.finding, [decided.verdict.range] if decided.verdict.range else []
     for name, values in finding.each.items():
-        listed = [assignments([(name, value)]).partition("=")[2] for value in values]
+        listed = list(map(brief, values))
         in_a_row = len(listed) > 4 and all(type(v) is int and v == values[0] + i for i, v in enumerate(values))
         parts.append(f"each {name} " + (f"from {listed[0]} to {listed[-1]}" if in_a_row else f"of {', '.join(listed)}"))
     if finding.settings:
@@ -165,7 +166,7 @@ def page(chapters: Sequence[Chapter]) -> str:
         "<!doctype html><html lang=en><head><meta charset=utf-8>",
         '<meta name=viewport content="width=device-width, initial-scale=1">',
         f'<meta http-equiv=Content-Security-Policy content="{_POLICY}">',
-        f"<title>gricean: {escape(names).replace('<span>$</span>', '$')}</title>",
+        f"<title>gricean: {html.escape(names)}</title>",
         f"<style>{files(__package__).joinpath('report.css').read_text(encoding='utf-8')}</style></head><body><main>",
         f"<h1>Report on {escape(names)}</h1>",
         *_summary(chapters),

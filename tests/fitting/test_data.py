@@ -22,7 +22,7 @@ def test_trials_and_counts_give_the_same_likelihood(tmp_path):
     renamed = COUNTS.rename(columns={"count": "people"})
     for data, count in [(COUNTS, None), (tmp_path / "trials.csv", None), (renamed, "people")]:
         assert gricean.fit("qing-franke", "S1", data, count=count, cost=0).log_evidence == pytest.approx(AT_ONE)
-    assert "Each row counts as one trial" in str(gricean.fit("qing-franke", "S1", renamed))
+    assert "Each row counts as one trial" in str(gricean.fit("qing-franke", "S1", renamed, count=False))
 
 
 def test_columns_set_structure_and_parameters_row_by_row():
