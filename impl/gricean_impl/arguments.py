@@ -61,7 +61,7 @@ class Range:
 
     def holds(self, array: Array) -> bool:
         if array.size < 2000:  # quicker to start than min and max, and a NaN wins here too
-            return bool(self.low <= array.item(array.argmin()) <= array.item(array.argmax()) <= self.high)
+            return self.low <= array.item(array.argmin()) <= array.item(array.argmax()) <= self.high  # type: ignore[no-any-return]
         return bool(self.low <= array.min() <= array.max() <= self.high)
 
 
@@ -100,12 +100,14 @@ def read(
 
 
 def one_point(
-    ranges: Mapping[str, Range], defaults: Mapping[str, float], given: Mapping[str, object]
+    ranges: Mapping[str, Range], defaults: dict[str, float], given: Mapping[str, object]
 ) -> tuple[dict[str, float], tuple[int, ...]] | None:
     """The values and the shape of a call that is plainly one good point. `read` takes any other, more slowly."""
-    values, dimensions = dict(defaults), 0
+    values, dimensions = defaults.copy(), 0
     for name, value in given.items():
-        if type(value) is np.ndarray and value.size == 1:
+        if type(value) is np.ndarray:
+            if value.size != 1:
+                return None
             value, dimensions = value.item(), max(dimensions, value.ndim)
         allowed = ranges.get(name)
         if not (allowed and isinstance(value, (float, int)) and allowed.low <= value <= allowed.high):
@@ -115,10 +117,10 @@ def one_point(
 
 
 def plain_list(
-    ranges: Mapping[str, Range], defaults: Mapping[str, Array], given: Mapping[str, object]
+    ranges: Mapping[str, Range], defaults: dict[str, Array], given: Mapping[str, object]
 ) -> tuple[dict[str, Array], int] | None:
     """The columns and the length of a call that is plainly a list of good points, in arrays of doubles and floats."""
-    columns, count = dict(defaults), 0
+    columns, count = defaults.copy(), 0
     for name, value in given.items():
         if not (allowed := ranges.get(name)):
             return None

@@ -116,7 +116,7 @@ class Careful:
 
     @cached_property
     def _identities(self) -> dict[Node, Array]:
-        """The cells that cancel to a hundred digits at an ordinary point. Where they vanish, no more digits are tried."""
+        """The cells that cancel to a hundred digits at an ordinary point, and so are taken to be 0 by an identity."""
         parameters = enumerate(variables(self.root).items())
         point = {name: np.array([_ordinary(Range.of(variable), place)]) for place, (name, variable) in parameters}
         with suppress(InvalidCell, DecimalException):

@@ -4,7 +4,9 @@ One minus a probability is the total of the other outcomes, and one minus a / (a
 """
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -136,7 +138,7 @@ def _others(rows: Node, over: Axes) -> Node | None:
     if not over or rows.size * max(map(len, over)) > MOST_CELLS:
         return None
     total = _others_along(rows, over[0])
-    for summed, axis in zip(over, over[1:], strict=False):
+    for summed, axis in pairwise(over):
         rows = _sum(rows, (summed,))
         total = _cellwise("add", total, _others_along(rows, axis))
     return total
@@ -168,7 +170,7 @@ def _subtracts_from_one(node: Node) -> bool:
 
 def _is_never_zero(node: Node) -> bool:
     if isinstance(node, Variable):
-        return 0 not in node.within
+        return Fraction(0) not in node.within
     return isinstance(node, Constant) and bool((node.numbers != 0)[node.codes].all())
 
 

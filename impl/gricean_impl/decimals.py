@@ -75,7 +75,7 @@ class Decimals:
         return Decimals(_each(cache(_power), self.cells, other.cells))
 
     def sum(self, axes: tuple[int, ...]) -> "Decimals":
-        return Decimals(np.asarray(self.cells.sum(axes, keepdims=True, initial=_ZERO)))
+        return Decimals(np.asarray(self.cells.sum(axes, keepdims=True)))
 
     def log(self) -> "Decimals":
         return Decimals(_each(cache(Decimal.ln), self.cells))

@@ -19,7 +19,7 @@ from gricean_impl.planning.context import Unplannable
 from gricean_impl.planning.planner import plan
 from gricean_impl.program import Program
 from gricean_impl.running.rescue import rescue
-from gricean_impl.running.sweep import Columns, Sweep
+from gricean_impl.running.sweep import Columns, Sweep, in_batches
 from gricean_spec.nodes import Constant, Node, Substitution
 
 MOST_SPECIAL_PLANS = 64
@@ -50,10 +50,8 @@ class Engine:
 
     def point(self, values: Mapping[str, float]) -> Array:
         """The result as [1, cell]."""
-        if self.ends:
-            at = tuple((name, values[name]) for name, ends in self.ends.items() if values[name] in ends)
-            if at and (special := self._special(at)):
-                return special.point(values)
+        if self.ends and (special := self._special(values)):
+            return special.point(values)
         out = np.empty((1, self.cells))
         if not (self.sweep and self.sweep.point(values, out)):
             self._slower({name: np.array([value]) for name, value in values.items()}, out, np.arange(1))
@@ -61,33 +59,23 @@ class Engine:
 
     def fill(self, columns: Columns, out: Array) -> None:
         """Fill `out`, which is [point, cell]."""
-        if len(out) == 1 or not columns or max(map(len, columns.values())) == 1:
+        if len(out) == 1:
             out[...] = self.point({name: float(column[0]) for name, column in columns.items()})
-            return
-        at = (
-            tuple(
-                (name, value)
-                for name, ends in self.ends.items()
-                if len(columns[name]) == 1
-                if (value := float(columns[name][0])) in ends
-            )
-            if self.ends
-            else ()
-        )
-        if at and (special := self._special(at)):
+        elif self.ends and (special := self._special({n: float(columns[n][0]) for n in self.ends if len(columns[n]) == 1})):
             special.fill(columns, out)
         elif self.sweep:
-            self.sweep(columns, out, lambda failed: self._slower(columns, out, failed))
+            self.sweep(columns, out, self._slower)
         else:
-            for start in range(0, len(out), BATCH_CELLS):
-                self._slower(columns, out, np.arange(start, min(start + BATCH_CELLS, len(out))))
+            in_batches(columns, out, self._slower)
 
-    def _special(self, at: tuple[tuple[str, float], ...]) -> "Engine | None":
-        if at not in self.special and len(self.special) < MOST_SPECIAL_PLANS:
-            values = {name: Constant((), (), np.array([value]), np.zeros((), dtype=np.intp)) for name, value in at}
-            rest = {name: allowed for name, allowed in self.ranges.items() if name not in values}
+    def _special(self, values: Mapping[str, float]) -> "Engine | None":
+        """The engine for those of the values that are at an end of their range, if any are."""
+        at = tuple((name, values[name]) for name, ends in self.ends.items() if values.get(name) in ends)
+        if at and at not in self.special and len(self.special) < MOST_SPECIAL_PLANS:
+            fixed = {name: Constant((), (), np.array([value]), np.zeros((), dtype=np.intp)) for name, value in at}
+            rest = {name: allowed for name, allowed in self.ranges.items() if name not in fixed}
             self.special[at] = Engine(
-                Substitution(values)(self.root), self.order, self.is_probability, rest, self.threads
+                Substitution(fixed)(self.root), self.order, self.is_probability, rest, self.threads
             )
         return self.special.get(at)
 
@@ -121,8 +109,7 @@ class Engine:
         kinds, kind = np.unique(np.stack(np.broadcast_arrays(chosen, *at_end)[1:], axis=1), axis=0, return_inverse=True)
         for place, row in enumerate(kinds.tolist()):
             group = chosen[kind.ravel() == place]
-            at = tuple((name, value) for name, value in zip(self.ends, row, strict=True) if value != np.inf)
-            if at and (special := self._special(at)):
+            if special := self._special(dict(zip(self.ends, row, strict=True))):
                 part = np.empty((len(group), self.cells))
                 special.fill(only(columns, group), part)
                 out[group] = part

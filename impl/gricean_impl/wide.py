@@ -211,7 +211,8 @@ def _product_error(left: Array, right: Array | float, product: Array) -> Array:
     """left · right − product exactly, for their rounded product (Dekker)."""
     (left_high, left_low), (right_high, right_low) = _halves(left), _halves(np.asarray(right))
     error: Array = (left_high * right_high - product) + left_high * right_low + left_low * right_high
-    return error + left_low * right_low
+    error += left_low * right_low
+    return error
 
 
 def _halves(values: Array) -> tuple[Array, Array]:

@@ -1,6 +1,8 @@
 """Numbers that a double cannot hold, or holds badly. Expected values are worked out by hand, or by the oracle."""
 
 import math
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -13,7 +15,7 @@ from gricean_impl.running import arrays, sweep
 from gricean_spec.errors import InvalidCell
 from strategies import assert_within_promise
 
-x = Axis("x", range(3))
+x, y = Axis("x", range(3)), Axis("y", range(4))
 
 
 def compiled(build, **ranges):
@@ -46,12 +48,36 @@ def test_rows_of_very_different_size_in_one_matrix_product(alpha, depth):
     assert_on_every_path(function, {"alpha": alpha}, 4 * alpha**depth)
 
 
-@pytest.mark.skipif(np.finfo(np.longdouble).nmant <= 52, reason="the equations as they read need extra precision")
-def test_alpha_does_not_multiply_the_rounding_of_a_large_logarithm():
-    def speaker(alpha, p):
-        return softmax(alpha * log(p * table([1, 1.001, 0.997], x)), over=x)
+@pytest.mark.parametrize("alpha", [1e3, 1e5])
+@pytest.mark.parametrize(
+    "utility",
+    [
+        lambda p: log(p * (1 + x / 1000)),
+        lambda p: log(p * (1 + x / 1000)) / 1.1 - x / 7000,
+        lambda p: (normalize(1 + y, over=y) * log(p * (1 + x * (y + 1) / 1000) + p * p)).sum(y),
+    ],
+)
+def test_alpha_does_not_multiply_the_rounding_of_a_large_logarithm(utility, alpha):
+    function = compiled(lambda alpha, p: softmax(alpha * utility(p), over=x), alpha="(0, inf)", p="(0, 1)")
+    for p in (1e-290, 3e-200):
+        assert_on_every_path(function, {"alpha": alpha, "p": p}, alpha)
 
-    assert_on_every_path(compiled(speaker, alpha="(0, inf)", p="(0, 1)"), {"alpha": 1000.0, "p": 1e-290}, 1000)
+
+def test_the_same_bits_come_out_where_no_float_is_wider_than_a_double():
+    """As on Windows and Apple silicon. The types are replaced before the package is loaded."""
+    code = """
+import sys, numpy as np
+if sys.argv[1:]:
+    np.longdouble = np.float128 = np.float64
+from gricean_impl.wide import Wide
+weights = (Wide.of(np.array([1000.0])) * Wide.of(np.array([1.0, 1.001, 0.997]), -963.0).log()).exp()
+print(*(weights / weights.sum((0,))).doubles().tolist())
+"""
+    here, narrow = (subprocess.check_output([sys.executable, "-c", code, *flag], text=True) for flag in ([], ["narrow"]))
+    assert here == narrow
+    weights = [Fraction(value) ** 1000 for value in (1.0, 1.001, 0.997)]
+    expected = [float(weight / sum(weights)) for weight in weights]
+    np.testing.assert_allclose(list(map(float, narrow.split())), expected, rtol=1e-13)
 
 
 @pytest.mark.parametrize("alpha", [1e3, 1e9, 1e18, 1e290])

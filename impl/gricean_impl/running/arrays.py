@@ -25,6 +25,7 @@ Watch: TypeAlias = tuple[Array, float] | None
 Call: TypeAlias = tuple[Callable[..., Any], tuple[Any, ...], Watch]
 
 SAFE_TOTAL = 1e-290  # a sum this large has lost nothing that matters to terms that underflowed
+SHORT = 1_000  # numbers in a step
 _ABOVE_ZERO = -1.0  # as a least size: the sign counts too
 _OVERFLOWS_BELOW_SAFE = np.array(SAFE_TOTAL * float(np.finfo(np.float64).max))
 
@@ -77,6 +78,7 @@ class Machine:
             self._context = copy_context()
         self.results = self.memory[: len(buffers.prefilled)]
         self.picked = self.memory[buffers.picked_row :][: len(buffers.picks)]
+        self._by_point = self.picked.T
 
     def _scratch(self, count: int, narrow: bool) -> Array:
         if narrow:
@@ -102,7 +104,10 @@ class Machine:
             flat = strides[0] if strides[0] and inner == step.matrix.width and strides[0].along in (0, 1) else None
             self._bind_matrix(step, self._operand(step, 0, step.matrix.width, flat)[0], out)
             return
-        operands = [self._operand(step, side, inner, found) for side, found in enumerate(strides)]
+        if step.operation != "powers" and self._is_short(step):
+            inner, operands = step.size, [self._contiguous(step, side) for side in range(len(strides))]
+        else:
+            operands = [self._operand(step, side, inner, found) for side, found in enumerate(strides)]
         grid = out.reshape(-1, inner, out.shape[1]) if step.operation != "powers" else out
         if step.operation == "powers":
             self._bind_powers(operands[0][0, 0], out)
@@ -129,6 +134,20 @@ class Machine:
         rows = self._scratch(len(picks), operand in self.buffers.narrow)
         self._gather(source, picks, rows)
         return rows.reshape(-1, inner, source.shape[1])
+
+    def _is_short(self, step: Step) -> bool:
+        """Whether copying the operands costs less than NumPy takes to set up a loop that broadcasts."""
+        full = all(part.constant or part not in self.buffers.narrow for part in (step, *step.operands))
+        return full and self.width > 1 and step.size > 1 and step.size * self.width <= SHORT
+
+    def _contiguous(self, step: Step, side: int) -> Array:
+        source, picks = self.vectors[step.operands[side]], step.picks[side]
+        if step.operands[side].constant:
+            return np.repeat(source[picks, :1], self.width, 1)[None]
+        if (np.diff(picks) == 1).all():
+            return source[None, picks[0] : picks[-1] + 1]
+        self._gather(source, picks, rows := np.empty((step.size, self.width)))
+        return rows[None]
 
     def _gather(self, source: Array, picks: Array, rows: Array) -> None:
         self.calls.append(
@@ -186,8 +205,9 @@ class Machine:
             self.calls.append((_above, watch, watch))
 
     def run(self, out: Array) -> Array | None:
-        """Fill `out`, which is [point, cell], from the inputs. Returns which points failed, if any may have."""
-        return self._context.run(self._run, out)
+        """Fill `out`, which is [point, cell], from the inputs. Returns which points failed, if any did."""
+        failed = self._context.run(self._run, out)
+        return failed[: len(out)] if failed is not None and failed[: len(out)].any() else None
 
     def _run(self, out: Array) -> Array | None:
         failed, calls, watch = None, iter(self.calls), None
@@ -201,9 +221,9 @@ class Machine:
                     bad = self._set_aside(*watch)
                     failed = bad if failed is None else failed | bad
                     if failed.all():
-                        return failed[: len(out)]
+                        return failed
         self._write(out)
-        return None if failed is None else failed[: len(out)]
+        return failed
 
     def _write(self, out: Array) -> None:
         buffers = self.buffers
@@ -212,7 +232,7 @@ class Machine:
             return
         if not buffers.in_order:
             self.results.take(buffers.picks, 0, self.picked, "wrap")
-        cells = self.picked.T[: len(out)]
+        cells = self._by_point if len(out) == self.width else self._by_point[: len(out)]
         if buffers.is_dense:
             out[...] = cells
             return

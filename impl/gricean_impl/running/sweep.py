@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,10 +19,11 @@ from gricean_impl.running.threads import one_blas_thread, share
 
 # For each parameter: a value for each point, which can be sliced and indexed, or an array of one value for them all.
 Columns: TypeAlias = Mapping[str, Any]
+Slower: TypeAlias = Callable[[Columns, Array, Array], None]
 
 CHUNK_NUMBERS = 600_000  # in the buffers of one chunk
 LEAST_WIDTH, MOST_WIDTH = 64, 32_000
-UNROLLED_WORK, UNROLLED_POINTS = 250, 1_000  # a call for each slot pays with long rows, or few slots to a step
+UNROLLED_WORK, UNROLLED_POINTS = 250, 1_000
 MEMORY_NUMBERS = 16_000_000  # in the buffers of all threads together
 THREAD_WORK = 1_000_000  # operations that are worth starting a thread for
 BLAS_THREAD_WORK = 250_000  # multiplications in one product, below which BLAS starts no threads
@@ -59,10 +62,11 @@ class Sweep:
             self.missed += schedule.saving
             if not schedule.saving or self.missed < IMPORT_NANOSECONDS:
                 return schedule
+        return self._new_schedule(uniform, count)
+
+    def _new_schedule(self, uniform: tuple[str, ...], count: int) -> _Schedule:
         threads = max(1, min(self.threads, count, self.work * count // THREAD_WORK))
-        steps = sum(bool(step.operands) for step in self.program.steps)
-        unrolled = self.work <= UNROLLED_WORK and (count >= UNROLLED_POINTS or self.program.work <= 7 * steps)
-        style: Style = "unrolled" if unrolled else "vectors"
+        style: Style = "unrolled" if self._unrolling_pays(count) else "vectors"
         # Short rows make slow loops. One point at a time, the loops run along the slots.
         single = count == 1 or (count < 8 * threads and self.work > 10_000)
         buffers, missed = self._buffers(uniform, "single" if single else style, count)
@@ -82,6 +86,11 @@ class Sweep:
         schedule = self.schedules[uniform, count] = _Schedule(buffers, width, threads, limits_blas, missed)
         return schedule
 
+    def _unrolling_pays(self, count: int) -> bool:
+        """A call for each slot pays with long rows, or with few slots to a step."""
+        steps = sum(bool(step.operands) for step in self.program.steps)
+        return self.work <= UNROLLED_WORK and self.program.work * (1 - count / UNROLLED_POINTS) <= 3 * steps
+
     def _buffers(self, uniform: tuple[str, ...], style: Style, count: int) -> tuple[Buffers, float]:
         matrices = [step.matrix for step in self.program.steps if step.matrix and style != "unrolled"]
         saved = count * sum(saving(matrix, style == "single") for matrix in matrices)
@@ -93,53 +102,57 @@ class Sweep:
 
     def point(self, values: Mapping[str, float], out: Array) -> bool:
         """Fill `out`, which is [1, cell], and say whether that went well."""
+        return self.in_range and self._one_chunk(self._schedule((), 1), values, out) is None
+
+    def __call__(self, columns: Columns, out: Array, slower: Slower) -> None:
+        """Fill `out`, which is [point, cell]. `slower` gets the numbers of the points that failed, in batches."""
+        count = len(out)
         if not self.in_range:
-            return False
-        schedule = self._schedule((), 1)
+            in_batches(columns, out, slower)
+            return
+        schedule = self._schedule(tuple([name for name, column in columns.items() if len(column) < count]), count)
+        if schedule.width != count:
+            work = partial(_many_chunks, schedule, columns, out, slower)
+            with one_blas_thread() if schedule.limits_blas else nullcontext():
+                share(work, range(0, count, schedule.width), schedule.threads)
+        elif (failed := self._one_chunk(schedule, columns, out)) is not None:
+            slower(columns, out, np.flatnonzero(failed))
+
+    @staticmethod
+    def _one_chunk(schedule: _Schedule, columns: Columns, out: Array) -> Array | None:
+        """Kept short, since a small call spends as long here as on its arithmetic."""
         machine = schedule.take()
         for name, row in machine.inputs:
-            row[0] = values[name]
+            row[...] = columns[name]
         if schedule.limits_blas:
             with one_blas_thread():
                 failed = machine.run(out)
         else:
             failed = machine.run(out)
         schedule.idle.append(machine)
-        return failed is None or not failed[0]
+        return failed
 
-    def __call__(self, columns: Columns, out: Array, slower: Callable[[Array], None]) -> None:
-        """Fill `out`, which is [point, cell]. `slower` gets the numbers of the points that failed, in batches."""
-        count = len(out)
-        if not self.in_range:
-            for start in range(0, count, SET_ASIDE):
-                slower(np.arange(start, min(start + SET_ASIDE, count)))
-            return
-        uniform = tuple([name for name, column in columns.items() if len(column) < count])
-        schedule = self._schedule(uniform, count)
-        width = schedule.width
 
-        def work(starts: Iterator[int]) -> None:
-            machine, waiting, held = schedule.take(), [], 0
-            for start in starts:
-                stop = min(start + width, count)
-                for name, row in machine.inputs:
-                    if name in uniform:
-                        row.fill(columns[name][0])
-                    else:
-                        row[: stop - start] = columns[name][start:stop]
-                        if stop - start < width:
-                            row[stop - start :] = row[0]
-                if (failed := machine.run(out[start:stop])) is not None and failed.any():
-                    waiting.append(start + np.flatnonzero(failed))
-                    if (held := held + len(waiting[-1])) > SET_ASIDE:
-                        slower(np.concatenate(waiting))
-                        waiting, held = [], 0
-            schedule.idle.append(machine)
-            if waiting:
-                slower(np.concatenate(waiting))
+def in_batches(columns: Columns, out: Array, slower: Slower) -> None:
+    """Hand every point to the slower paths."""
+    for start in range(0, len(out), SET_ASIDE):
+        slower(columns, out, np.arange(start, min(start + SET_ASIDE, len(out))))
 
-        if schedule.limits_blas:
-            with one_blas_thread():
-                share(work, range(0, count, width), schedule.threads)
-        else:
-            share(work, range(0, count, width), schedule.threads)
+
+def _many_chunks(schedule: _Schedule, columns: Columns, out: Array, slower: Slower, starts: Iterator[int]) -> None:
+    machine, waiting, held = schedule.take(), [], 0
+    for start in starts:
+        part = out[start : start + schedule.width]
+        for name, row in machine.inputs:
+            column = columns[name]
+            row[: len(part)] = column[start : start + len(part)] if len(column) > 1 else column
+            if len(part) < len(row):
+                row[len(part) :] = row[0]
+        if (failed := machine.run(part)) is not None:
+            waiting.append(start + np.flatnonzero(failed))
+            if (held := held + len(waiting[-1])) > SET_ASIDE:
+                slower(columns, out, np.concatenate(waiting))
+                waiting, held = [], 0
+    schedule.idle.append(machine)
+    if waiting:
+        slower(columns, out, np.concatenate(waiting))
