@@ -5,15 +5,15 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from gricean.checking.functions import Function
+from gricean.checking.answers.printing import Scale
+from gricean.checking.answers.saved import read_saved
+from gricean.checking.candidates.functions import Function
+from gricean.checking.candidates.programs import Program
+from gricean.checking.candidates.webppl import WebPPL
 from gricean.checking.inputs import Space
-from gricean.checking.programs import Program
 from gricean.checking.reports import Mismatch, Report
-from gricean.checking.saved import read_saved
-from gricean.checking.saved_numbers import Scale
 from gricean.checking.search import judge, search
 from gricean.checking.suites import vectors
-from gricean.checking.webppl import WebPPL
 from gricean_spec import BadInput, limits, load
 from gricean_spec.errors import shorten
 

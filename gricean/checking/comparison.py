@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gricean.checking.candidates import Answer, Case, Precision
+from gricean.checking.cases import Answer, Case, Precision
 
 Floats = NDArray[np.float64]
 

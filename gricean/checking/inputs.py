@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from gricean.checking import games
-from gricean.checking.anatomy import Speaker
-from gricean.checking.candidates import Case
+from gricean.checking.cases import Case
+from gricean.checking.mistakes.anatomy import Speaker
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten

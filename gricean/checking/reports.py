@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from gricean.checking.candidates import Fault
-from gricean.checking.diagnosis import Diagnosis, Trial
-from gricean.checking.mistakes import Kind
+from gricean.checking.cases import Fault
+from gricean.checking.mistakes.catalogue import Kind
+from gricean.checking.mistakes.diagnosis import Diagnosis, Trial
 from gricean.output.formats import json_value
 from gricean_oracle import FormulaTooLarge, exact_values
 from gricean_spec.errors import shorten

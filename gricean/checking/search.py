@@ -8,10 +8,10 @@ from itertools import chain, combinations, islice, starmap
 import numpy as np
 
 from gricean.checking import games
-from gricean.checking.candidates import Answer, Candidate, Case, Fault
+from gricean.checking.cases import Answer, Candidate, Case, Fault
 from gricean.checking.comparison import SINGLE, Floats, compare, fits_single, is_single
-from gricean.checking.diagnosis import Allowance, Trial, diagnose, work
 from gricean.checking.inputs import Settings, Space
+from gricean.checking.mistakes.diagnosis import Allowance, Trial, diagnose, work
 from gricean.checking.reports import Report
 from gricean.output.formats import json_value
 from gricean_oracle import exact_doubles

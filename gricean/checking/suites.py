@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from gricean.checking import games
-from gricean.checking.candidates import Answer, Case
+from gricean.checking.cases import Answer, Case
 from gricean.checking.comparison import Floats, compare
-from gricean.checking.diagnosis import Allowance, work
 from gricean.checking.inputs import Space, conventions
-from gricean.checking.mistakes import TRANSPOSED, Kind, kinds
-from gricean.checking.rivals import Rivals
+from gricean.checking.mistakes.catalogue import TRANSPOSED, Kind, kinds
+from gricean.checking.mistakes.diagnosis import Allowance, work
+from gricean.checking.mistakes.rivals import Rivals
 from gricean.output.formats import json_settings
 from gricean_oracle import FormulaTooLarge, Value, exact_doubles, exact_values
 from gricean_spec import Instance, Undecided, load

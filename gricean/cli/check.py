@@ -86,7 +86,7 @@ def command(
 
 
 def _function(reference: str, timeout: float) -> Any:
-    from gricean.checking.functions import Function
+    from gricean.checking.candidates.functions import Function
 
     file, _, name = reference.rpartition(":")
     if not file or not name.isidentifier():

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gricean.checking import Report
-from gricean.checking.mistakes import kinds
+from gricean.checking.mistakes.catalogue import kinds
 from gricean.output.formats import json_value
 from gricean.pytest_plugin import DEVIATIONS
 from gricean.testing.deviations import VERSION, Deviation

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gricean.checking.candidates import Case, Fault
-from gricean.checking.programs import Program
-from gricean.checking.webppl import WebPPL
+from gricean.checking.candidates.programs import Program
+from gricean.checking.candidates.webppl import WebPPL
+from gricean.checking.cases import Case, Fault
 from gricean_impl import Compiled
 from gricean_spec import BadInput, load
 
@@ -89,7 +89,7 @@ def test_no_process_is_left_behind(ending):
         grandchild = f"import socket, time; s = socket.create_connection({server.getsockname()}); time.sleep(60)"
         child = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {grandchild!r}])"
         checker = (
-            "import sys; from gricean.checking.programs_child import Child;"
+            "import sys; from gricean.checking.candidates.child import Child;"
             f"child = Child([sys.executable, '-c', {child!r}]); print(flush=True); sys.stdin.read(); child.stop()"
         )
         server.settimeout(30)

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from damage import damage
-from gricean.checking.saved import read_saved
+from gricean.checking.answers.saved import read_saved
 from gricean.files import read_setting
 from gricean_impl import Compiled
 from gricean_spec import BadInput, load

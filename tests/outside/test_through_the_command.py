@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from gricean import load, shipped_models
-from gricean.checking.mistakes import kinds
+from gricean.checking.mistakes.catalogue import kinds
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "implementations"

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from gricean.checking.candidates import Answer, Case, Fault, Precision
+from gricean.checking.answers.cells import Target, assemble
+from gricean.checking.answers.printing import Printing
+from gricean.checking.answers.rows import Collector
+from gricean.checking.candidates.programs import shape_fault
+from gricean.checking.cases import Answer, Case, Fault, Precision
 from gricean.checking.comparison import SINGLE
-from gricean.checking.programs import shape_fault
-from gricean.checking.saved_cells import Target, assemble
-from gricean.checking.saved_numbers import Printing
-from gricean.checking.saved_rows import Collector
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten
 from gricean_spec.labels import plain_label

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from gricean.checking.saved_numbers import to_float
+from gricean.checking.answers.printing import to_float
 from gricean_spec import Instance
 from gricean_spec.constants import approximate
 from gricean_spec.errors import BadInput, shorten

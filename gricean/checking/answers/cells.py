@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gricean.checking.candidates import Answer, Precision
-from gricean.checking.saved_numbers import Floats, Printing
+from gricean.checking.answers.printing import Floats, Printing
+from gricean.checking.cases import Answer, Precision
 from gricean.files.sheets import find_in
 from gricean_spec import Instance, limits
 from gricean_spec.errors import BadInput

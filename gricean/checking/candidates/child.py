@@ -12,7 +12,7 @@ from signal import strsignal
 from threading import Thread
 from typing import IO
 
-from gricean.checking import programs_reaper
+from gricean.checking.candidates import reaper
 from gricean_spec.errors import BadInput, shorten
 
 LINE_BYTES = 200_000_000
@@ -58,8 +58,8 @@ class Child:
             hint = "give a command that runs in this terminal, with its interpreter: -- Rscript mine.R."
             raise BadInput(f"cannot run {shorten(arguments[0])}: {getattr(error, 'strerror', error)}", hint) from None
         # If the checker is killed, the reaper's input closes, and it ends the child in the checker's place.
-        reaper = [sys.executable, "-I", "-S", programs_reaper.__file__, str(self._process.pid)]
-        self._reaper = _start(reaper, subprocess.DEVNULL)
+        watch = [sys.executable, "-I", "-S", reaper.__file__, str(self._process.pid)]
+        self._reaper = _start(watch, subprocess.DEVNULL)
         self.unread = bytearray()  # output that is not yet a whole line
         self._errors = bytearray()
         self._input: SimpleQueue[bytes | None] = SimpleQueue()
@@ -120,7 +120,7 @@ class Child:
         if self._is_stopped:
             return
         self._is_stopped = True
-        programs_reaper.end_tree(self._process.pid)
+        reaper.end_tree(self._process.pid)
         for process in (self._process, self._reaper):
             process.kill()
             process.wait()

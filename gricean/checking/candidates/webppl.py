@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from gricean.checking.candidates import Answer, Case, Fault
-from gricean.checking.programs import shape_fault
-from gricean.checking.programs_child import Child, Flood, Silence, readable
-from gricean.checking.saved_cells import Target, assemble
-from gricean.checking.saved_numbers import Printing
-from gricean.checking.saved_rows import Collector
+from gricean.checking.answers.cells import Target, assemble
+from gricean.checking.answers.printing import Printing
+from gricean.checking.answers.rows import Collector
+from gricean.checking.candidates.child import Child, Flood, Silence, readable
+from gricean.checking.candidates.programs import shape_fault
+from gricean.checking.cases import Answer, Case, Fault
 from gricean.files import read_text
 from gricean.files.documents import FilePath
 from gricean_impl import Compiled

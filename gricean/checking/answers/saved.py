@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from gricean.checking.candidates import Answer, Case
-from gricean.checking.saved_cells import Cells, Target, assemble
-from gricean.checking.saved_exact import exact_value, free_in, points
-from gricean.checking.saved_numbers import Printing, Scale
-from gricean.checking.saved_rows import VALUE_NAMES, Collector, at
-from gricean.checking.saved_sheets import sheet_cells
+from gricean.checking.answers.cells import Cells, Target, assemble
+from gricean.checking.answers.exact import exact_value, free_in, points
+from gricean.checking.answers.printing import Printing, Scale
+from gricean.checking.answers.rows import VALUE_NAMES, Collector, at
+from gricean.checking.answers.sheets import sheet_cells
+from gricean.checking.cases import Answer, Case
 from gricean.files import Sheet, parse_json, read_text
 from gricean.files.delimited import parse_delimited
 from gricean.files.documents import FilePath, is_json

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from gricean.checking.candidates import Answer
-from gricean.checking.saved_cells import Cells, Target, assemble
-from gricean.checking.saved_numbers import Printing
+from gricean.checking.answers.cells import Cells, Target, assemble
+from gricean.checking.answers.printing import Printing
+from gricean.checking.cases import Answer
 from gricean_spec import Instance
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.questions import Query

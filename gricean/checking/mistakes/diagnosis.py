@@ -7,11 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from gricean.checking.candidates import Answer, Case, Fault
+from gricean.checking.candidates.functions import Transposed
+from gricean.checking.cases import Answer, Case, Fault
 from gricean.checking.comparison import Comparison, compare
-from gricean.checking.functions import Transposed
-from gricean.checking.mistakes import TRANSPOSED, Kind, kinds
-from gricean.checking.rivals import Rivals
+from gricean.checking.mistakes.catalogue import TRANSPOSED, Kind, kinds
+from gricean.checking.mistakes.rivals import Rivals
 from gricean_oracle import exact_doubles
 from gricean_spec.nodes import walk
 

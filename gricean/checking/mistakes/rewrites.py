@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from gricean.checking.anatomy import (
+from gricean.checking.mistakes.anatomy import (
     Listener,
     Roles,
     Speaker,

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from gricean.checking.saved_cells import Cells, Target
-from gricean.checking.saved_numbers import Printing
-from gricean.checking.saved_rows import Collector, at, value_names
+from gricean.checking.answers.cells import Cells, Target
+from gricean.checking.answers.printing import Printing
+from gricean.checking.answers.rows import Collector, at, value_names
 from gricean.files import Sheet
 from gricean.files.sheets import MISSING, is_numeral
 from gricean_spec.errors import BadInput, shorten

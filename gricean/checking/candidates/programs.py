@@ -6,11 +6,11 @@ import shlex
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from gricean.checking.candidates import Answer, Case, Fault
-from gricean.checking.programs_child import LINE_BYTES, Child, Flood, Silence, readable
-from gricean.checking.saved_cells import Cells, Target, assemble
-from gricean.checking.saved_numbers import Printing
-from gricean.checking.saved_rows import Collector
+from gricean.checking.answers.cells import Cells, Target, assemble
+from gricean.checking.answers.printing import Printing
+from gricean.checking.answers.rows import Collector
+from gricean.checking.candidates.child import LINE_BYTES, Child, Flood, Silence, readable
+from gricean.checking.cases import Answer, Case, Fault
 from gricean.files import parse_json
 from gricean_spec import Instance
 from gricean_spec.errors import BadInput, shorten

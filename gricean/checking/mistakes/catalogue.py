@@ -9,9 +9,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from gricean.checking import rewrites
-from gricean.checking.anatomy import speaks
-from gricean.checking.rewrites import (
+from gricean.checking.mistakes import rewrites
+from gricean.checking.mistakes.anatomy import speaks
+from gricean.checking.mistakes.rewrites import (
     Listed,
     Rule,
     averagers,

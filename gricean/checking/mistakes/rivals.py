@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from gricean.checking.anatomy import Roles, rewritten
-from gricean.checking.candidates import Case
+from gricean.checking.cases import Case
 from gricean.checking.comparison import Floats
-from gricean.checking.mistakes import Kind
+from gricean.checking.mistakes.anatomy import Roles, rewritten
+from gricean.checking.mistakes.catalogue import Kind
 from gricean_oracle import exact_doubles
 from gricean_spec import GriceanError
 from gricean_spec.nodes import Node, Substitution

@@ -1,0 +1,1 @@
+"""The implementations that can be run: a Python function, any program, and a WebPPL file."""

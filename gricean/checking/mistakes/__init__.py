@@ -1,0 +1,1 @@
+"""Known mistakes: makes them in any model's equations, and finds the one that explains a candidate's answers."""
