@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -63,6 +63,10 @@ class Range:
         if array.size < 2000:  # quicker to start than min and max, and a NaN wins here too
             return self.low <= array.item(array.argmin()) <= array.item(array.argmax()) <= self.high  # type: ignore[no-any-return]
         return bool(self.low <= array.min() <= array.max() <= self.high)
+
+
+def ranges_of(parameters: Iterable[Variable]) -> dict[str, Range]:
+    return {variable.name: Range.of(variable) for variable in parameters}
 
 
 def _end(end: Fraction | None, within: Interval, outwards: float) -> float:
@@ -145,6 +149,8 @@ def column(array: Array, shape: tuple[int, ...]) -> Any:
 
 @dataclass(frozen=True)
 class _InPlace:
+    """A broadcast array, read as if it were flat."""
+
     array: Array
 
     def __len__(self) -> int:
@@ -153,6 +159,7 @@ class _InPlace:
     def __getitem__(self, points: slice | Array) -> Array:
         if not isinstance(points, slice):
             return self.array.flat[points]
+        # Narrow down to the rows that hold the points, and copy only those.
         rows, start, stop = self.array, points.start, points.stop
         while True:
             length = rows[0].size
@@ -161,6 +168,5 @@ class _InPlace:
             if last - first > 1 or rows.ndim == 1:
                 break
             rows = rows[first]
-        return (
-            rows[first:last].ravel()[start:stop] if length <= 8 * (stop - start) else rows[first:last].flat[start:stop]
-        )
+        few_are_wasted = length <= 8 * (stop - start)  # `flat` copies no more than it must, but slowly
+        return (rows[first:last].ravel() if few_are_wasted else rows[first:last].flat)[start:stop]

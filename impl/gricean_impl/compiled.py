@@ -3,24 +3,21 @@
 from collections.abc import Mapping
 from functools import cached_property
 from math import prod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gricean_impl.arguments import Range, column, one_point, plain_list, read
+from gricean_impl.arguments import column, one_point, plain_list, ranges_of, read
 from gricean_impl.describe import describe
 from gricean_impl.engine import Engine
 from gricean_impl.layout import Array, names
 from gricean_impl.packing import pack, unpack
-from gricean_impl.running.scalars import PointFunction, pays, point_function
+from gricean_impl.recent import recent_engine
+from gricean_impl.running.scalars import PointFunction
 from gricean_impl.running.threads import thread_count
 from gricean_spec import limits
 from gricean_spec.questions import Query
-
-
-def _declines(given: dict[str, Any]) -> None:
-    return None
 
 
 class Compiled:
@@ -34,37 +31,34 @@ class Compiled:
         self.query, self.threads = query, threads
         self.axes = names(query.axes)
         self.labels = {axis.name: axis.labels for axis in query.axes}
-        self._ranges = {variable.name: Range.of(variable) for variable in query.free}
+        self._ranges = ranges_of(query.free)
         self.parameters = tuple(self._ranges)
         self.defaults = {name: float(defaults[name]) for name in self._ranges if name in defaults}
         self._shape = tuple(map(len, query.axes))
         self._cells = prod(self._shape)
         self._default_columns = {name: np.array([value]) for name, value in self.defaults.items()}
         self._threads = thread_count(threads)
-        self._scalar_code: PointFunction = _declines
-        self._scalar_code_is_due = True
+        self._new_engine = Engine.of
+        self._scalar_code: PointFunction | None = None
+
+    def sharing_plans(self) -> Self:
+        """Use the plan of a recent query with the same content, if there is one, and keep this one's for the next."""
+        self._new_engine = recent_engine
+        return self
 
     @cached_property
     def _engine(self) -> Engine:
         self._require_room(1)
-        return Engine(self.query.node, self.axes, self.query.is_probability, self._ranges, self._threads)
+        return self._new_engine(self.query, self._threads)
 
     def __call__(self, /, **given: ArrayLike) -> NDArray[np.float64]:
-        result = self._scalar_code(given)
-        return self._evaluate(given) if result is None else result
-
-    def _evaluate(self, given: dict[str, Any]) -> Array:
-        if found := one_point(self._ranges, self.defaults, given):
-            values, shape = found
-            if self._scalar_code_is_due:
-                if (program := self._engine.program) and pays(program):
-                    self._scalar_code = point_function(program, self._ranges, self.defaults, self._shape)
-                self._scalar_code_is_due = False
-            result = self._scalar_code(values)
-            return (self._engine.point(values) if result is None else result).reshape(shape + self._shape)
+        if self._scalar_code and (result := self._scalar_code(given)) is not None:
+            return result
+        if point := one_point(self._ranges, self.defaults, given):
+            return self._at_point(point[0]).reshape(point[1] + self._shape)
         if listed := plain_list(self._ranges, self._default_columns, given):
             columns, count = listed
-            shape = (count,)
+            shape: tuple[int, ...] = (count,)
         else:
             arrays, shape = read(self._ranges, self.defaults, given)
             self._require_room(count := prod(shape))
@@ -75,6 +69,13 @@ class Compiled:
         if count:
             self._engine.fill(columns, out)
         return out.reshape(shape + self._shape)
+
+    def _at_point(self, values: dict[str, float]) -> Array:
+        if not self._scalar_code and (with_defaults := self._engine.scalar_code):
+            self._scalar_code = with_defaults(self._shape, *map(self.defaults.get, self._ranges))
+        if self._scalar_code and (result := self._scalar_code(values)) is not None:
+            return result
+        return self._engine.point(values)
 
     def _require_room(self, points: int) -> None:
         hint = "pass fewer points at a time, or ask for a marginal or for one row."

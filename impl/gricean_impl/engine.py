@@ -3,24 +3,26 @@
 1. The plan, in doubles.
 2. The plan in wide arithmetic, where a double underflows or overflows.
 3. A plan of its own for a parameter at 0 or at a closed end of its range, where cells may turn to 0.
-4. The equations as they read. This path also finds the cell behind an error.
+4. The equations as they read, in decimals where a difference cancels. This path also finds the cell behind an error.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
 
-from gricean_impl.arguments import Range
+from gricean_impl.arguments import Range, ranges_of
 from gricean_impl.careful import Careful, with_precise_constants
 from gricean_impl.complements import without_complements
-from gricean_impl.layout import Array, Names, only
+from gricean_impl.layout import Array, Names, names, only
 from gricean_impl.planning.context import Unplannable
 from gricean_impl.planning.planner import plan
 from gricean_impl.program import Program
 from gricean_impl.running.rescue import rescue
+from gricean_impl.running.scalars import PointFunction, pays, point_functions
 from gricean_impl.running.sweep import Columns, Sweep, in_batches
 from gricean_spec.nodes import Constant, Node, Substitution
+from gricean_spec.questions import Query
 
 MOST_SPECIAL_PLANS = 64
 BATCH_CELLS = 2_000_000  # of results in hand on the slower paths
@@ -44,6 +46,14 @@ class Engine:
         self.ends = {name: ranges[name].ends for name in ranges if name in required and ranges[name].ends}
         self.special: dict[tuple[tuple[str, float], ...], Engine] = {}
 
+    @staticmethod
+    def of(query: Query, threads: int) -> "Engine":
+        return Engine(query.node, names(query.axes), query.is_probability, ranges_of(query.free), threads)
+
+    @cached_property
+    def scalar_code(self) -> Callable[..., PointFunction] | None:
+        return point_functions(self.program, self.ranges) if self.program and pays(self.program) else None
+
     @cached_property
     def careful(self) -> Careful:
         return Careful(self.root, self.order)
@@ -61,7 +71,9 @@ class Engine:
         """Fill `out`, which is [point, cell]."""
         if len(out) == 1:
             out[...] = self.point({name: float(column[0]) for name, column in columns.items()})
-        elif self.ends and (special := self._special({n: float(columns[n][0]) for n in self.ends if len(columns[n]) == 1})):
+        elif self.ends and (
+            special := self._special({n: float(columns[n][0]) for n in self.ends if len(columns[n]) == 1})
+        ):
             special.fill(columns, out)
         elif self.sweep:
             self.sweep(columns, out, self._slower)

@@ -23,7 +23,7 @@ Operation: TypeAlias = Literal[
 class Step:
     """Slot i is `operation` on slot `picks[k][i]` of each operand k, but a matrix multiplies all the picked slots.
 
-    `powers` holds the powers 0, 1, 2, … of the one slot that it picks.
+    `powers` holds the powers 0, 1, 2, … of the slots that it picks, one power of them all after another.
     `require` computes nothing: the plan holds only at points where the slots that it picks are positive.
     """
 

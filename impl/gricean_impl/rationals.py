@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -117,7 +118,7 @@ def _cellwise(node: Cellwise, operands: list[Constant], steps: int) -> tuple[Arr
     keys = np.zeros((), dtype=np.intp)
     for part, count in zip(operands, counts, strict=True):
         keys = np.asarray(keys * count + spread(part.codes, names(part.axes), names(node.axes)).astype(np.intp))
-    found, codes = distinct(keys, int(np.prod(counts)))
+    found, codes = distinct(keys, prod(counts))
     if len(found) > steps:
         raise _NotRational
     columns = [_numbers(part, used) for part, used in zip(operands, np.unravel_index(found, counts), strict=True)]

@@ -148,3 +148,22 @@ def test_a_small_query_loads_no_heavy_library():
     code = "import gricean, sys; gricean.compile('apples-joint', 'L1(state)', n=30)(); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"scipy", "sympy", "xarray", "pandas", "threadpoolctl"} & set(modules)
+
+
+def test_a_shared_plan_serves_only_the_same_model():
+    def speaker(costs, within="(0, inf)", query="S", **settings):
+        def model():
+            u, alpha = Axis("u", range(2)), Parameter("alpha", default=1, within=within)
+            return Model(tables={"S": softmax(-alpha * gricean.table(costs, u), over=u)})
+
+        return gricean.compile(model, query, **settings).sharing_plans()
+
+    costs = np.array([0.0, 1.0])
+    first, again = speaker(costs), speaker(costs, alpha=2)
+    assert first._engine is again._engine
+    np.testing.assert_allclose([first()[0], again()[0]], 1 / (1 + np.exp([-1, -2])))
+    costs[1] = 3
+    assert speaker(costs)()[0] == pytest.approx(1 / (1 + np.exp(-3)))
+    assert speaker([1, 0])()[0] == speaker([0, 1], query="S(u=1)")() == pytest.approx(1 / (1 + np.e))
+    assert speaker([0.0, 1.0], "(-inf, inf)")(alpha=-1.0)[0] == pytest.approx(1 / (1 + np.e))
+    assert speaker(np.array([0.0, 1.0]))(alpha=[1e-300, 1e290]).tolist() == [[0.5, 0.5], [1, 0]]

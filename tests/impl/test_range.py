@@ -73,7 +73,9 @@ from gricean_impl.wide import Wide
 weights = (Wide.of(np.array([1000.0])) * Wide.of(np.array([1.0, 1.001, 0.997]), -963.0).log()).exp()
 print(*(weights / weights.sum((0,))).doubles().tolist())
 """
-    here, narrow = (subprocess.check_output([sys.executable, "-c", code, *flag], text=True) for flag in ([], ["narrow"]))
+    here, narrow = (
+        subprocess.check_output([sys.executable, "-c", code, *flag], text=True) for flag in ([], ["narrow"])
+    )
     assert here == narrow
     weights = [Fraction(value) ** 1000 for value in (1.0, 1.001, 0.997)]
     expected = [float(weight / sum(weights)) for weight in weights]
@@ -187,3 +189,14 @@ def test_a_platform_without_floating_point_flags_gets_the_same_answers(monkeypat
     assert arrays.flags_work()
     monkeypatch.setattr(sweep, "flags_work", lambda: False)
     assert_on_every_path(gricean.compile("apples-joint", "L1(state | utterance)"), {"alpha": 900.0}, 900)
+
+
+@pytest.mark.parametrize("weights", [[k / 20 for k in range(20)], [k / 20 + (k == 7) * 1e-9 for k in range(20)]])
+@pytest.mark.parametrize("alpha", [3.0, 150.0])
+def test_exponents_in_even_steps_or_nearly_so(weights, alpha):
+    phi, state = Axis("phi", weights), Axis("state", range(6))
+
+    def speaker(alpha, p):
+        return softmax(alpha * phi * log(p + x + state) - 3 * p * phi, over=(x, phi))
+
+    assert_on_every_path(compiled(speaker, alpha="(0, inf)", p="(0, 1)"), {"alpha": alpha, "p": 0.3}, alpha)

@@ -35,7 +35,7 @@ def flags_work() -> bool:
     """Whether this platform reports underflow and overflow."""
     cases: list[tuple[np.ufunc, list[float]]] = [(np.multiply, [1e-200, 1e-110]), (np.divide, [1e200, 1e-200])]
     cases += [(np.power, [1e-100, 3.1]), (np.exp, [-720.0]), (np.exp, [-800.0]), (np.exp, [800.0])]
-    for function, operands in [*cases, (np.log, [0.0]), (np.log, [-1.0])]:
+    for function, operands in [*cases, (np.log, [0.0]), (np.log, [-1.0]), (np.subtract, [np.inf, np.inf])]:
         try:
             with np.errstate(all="raise"):
                 function(*(np.full(17, operand) for operand in operands))
@@ -104,14 +104,16 @@ class Machine:
             flat = strides[0] if strides[0] and inner == step.matrix.width and strides[0].along in (0, 1) else None
             self._bind_matrix(step, self._operand(step, 0, step.matrix.width, flat)[0], out)
             return
-        if step.operation != "powers" and self._is_short(step):
+        if step.operation == "powers":
+            (bases,) = step.operands
+            self._bind_powers(self.vectors[bases], out.reshape(-1, bases.size, out.shape[1]))
+            return
+        if self._is_short(step):
             inner, operands = step.size, [self._contiguous(step, side) for side in range(len(strides))]
         else:
             operands = [self._operand(step, side, inner, found) for side, found in enumerate(strides)]
-        grid = out.reshape(-1, inner, out.shape[1]) if step.operation != "powers" else out
-        if step.operation == "powers":
-            self._bind_powers(operands[0][0, 0], out)
-        elif step.operation == "require":
+        grid = out.reshape(-1, inner, out.shape[1])
+        if step.operation == "require":
             watch = (operands[0], _ABOVE_ZERO)
             few = operands[0].size <= FEW  # the log of 0 or less raises a flag, and sooner than a reduction starts
             self.calls.append(
@@ -150,9 +152,8 @@ class Machine:
         return rows[None]
 
     def _gather(self, source: Array, picks: Array, rows: Array) -> None:
-        self.calls.append(
-            (source.take, (np.ascontiguousarray(picks), 0, rows, "wrap"), None)
-        )  # the default mode would write to a copy
+        # In its default mode, `take` would write to a copy first.
+        self.calls.append((source.take, (np.ascontiguousarray(picks), 0, rows, "wrap"), None))
 
     def _bind_powers(self, base: Array, out: Array) -> None:
         """Each product doubles the number of powers in hand."""
@@ -160,7 +161,7 @@ class Machine:
         top = 1
         while top < len(out) - 1:
             more = out[top + 1 : 2 * top + 1]
-            self.calls.append((np.multiply, (out[1 : len(more) + 1], out[top], more), (more, SMALLEST)))
+            self.calls.append((np.multiply, _simplest(out[1 : len(more) + 1], out[top, None], more), (more, SMALLEST)))
             top += len(more)
 
     def _bind_matrix(self, step: Step, vector: Array, out: Array) -> None:

@@ -28,6 +28,17 @@ PARAMETER_BITS = 64  # sizes are powers of 2
 CHECKED_BITS = 300
 RANGE_BITS = 1000
 
+_SOURCE = """
+def with_defaults(shape{defaults}):
+    def point(given):
+        try:
+            {body}
+        except (ArithmeticError, ValueError):
+            return None
+        return result
+    return point
+"""
+
 
 @dataclass
 class Scalar:
@@ -116,18 +127,19 @@ class _Writer:
         return Scalar(name, -PARAMETER_BITS, math.log2(max(abs(low), abs(high), 1)), low > 0)
 
 
-def point_function(
-    program: Program, ranges: Mapping[str, Range], defaults: Mapping[str, float], shape: tuple[int, ...]
-) -> PointFunction:
-    """A function of a call's arguments. It returns None unless they are floats, and all goes well at that point."""
+def point_functions(program: Program, ranges: Mapping[str, Range]) -> Callable[..., PointFunction]:
+    """A function from the result's shape and each parameter's default to a function of a call's arguments.
+
+    That one returns None unless they are floats, and all goes well at that point.
+    """
     writer = _Writer()
-    scope: dict[str, Any] = {"exp": math.exp, "log": math.log, "power": math.pow, "empty": np.empty, "shape": shape}
+    scope: dict[str, Any] = {"exp": math.exp, "log": math.log, "power": math.pow, "empty": np.empty}
     scope |= {"nan": math.nan, "inf": math.inf, "allows": frozenset(ranges).issuperset}
     scope["pack"] = struct.Struct(f"{len(program.fixed)}d").pack_into
     used = {step.name for step in program.steps}
     parameters = {}
     for place, (name, allowed) in enumerate(ranges.items()):
-        scope[f"name{place}"], scope[f"default{place}"] = name, defaults.get(name)
+        scope[f"name{place}"] = name
         parameters[name] = writer.parameter(place, allowed, name in used)
 
     unrolled = unroll(program, pow_is_slow=False)
@@ -146,8 +158,8 @@ def point_function(
                 writer.name(scalars[step])
     cells = ", ".join(repr(cell) if isinstance(cell, float) else scalars[cell].text for cell in unrolled.cells)
     lines = ["if not allows(given): return None", *writer.lines, "result = empty(shape)", f"pack(result, 0, {cells})"]
-    body = "".join(f"  {line}\n" for line in lines)
-    source = f"def point(given):\n try:\n{body} except (ArithmeticError, ValueError): return None\n return result\n"
+    defaults = "".join(f", default{place}" for place in range(len(ranges)))
+    source = _SOURCE.format(defaults=defaults, body="\n            ".join(lines))
     exec(compile(source, "<gricean plan>", "exec"), scope)
-    function: PointFunction = scope["point"]
+    function: Callable[..., PointFunction] = scope["with_defaults"]
     return function

@@ -15,11 +15,14 @@ MOST_THREADS = 1024
 
 def thread_count(asked: int | None) -> int:
     """The number asked for, else that in GRICEAN_THREADS, else that of the cores that this process may use."""
-    name, value = "threads", asked
-    if asked is None:
-        if not (text := os.environ.get("GRICEAN_THREADS", "").strip()):
-            return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        name, value = "GRICEAN_THREADS", int(text) if text.isdecimal() and len(text) < 10 else text  # type: ignore[assignment]
+    if asked is not None:
+        return _checked("threads", asked)
+    if text := os.environ.get("GRICEAN_THREADS", "").strip():
+        return _checked("GRICEAN_THREADS", int(text) if text.isdecimal() and len(text) < 10 else text)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _checked(name: str, value: object) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= MOST_THREADS:
         raise BadInput(
             f"{name} must be a whole number from 1 to {MOST_THREADS}, not {shorten(repr(value))}",
