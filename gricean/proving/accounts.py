@@ -6,10 +6,10 @@ from contextlib import suppress
 from gricean_oracle import FormulaTooLarge, Value
 from gricean_oracle.cells import Cell, split
 from gricean_oracle.formulas import Formulas
-from gricean_oracle.prover.certificates import Tree
-from gricean_oracle.prover.facts import Lemma
-from gricean_oracle.prover.pieces import Piece
-from gricean_oracle.prover.search import Proof
+from gricean_oracle.prover.checker.certificates import Tree
+from gricean_oracle.prover.checker.lemmas import Lemma
+from gricean_oracle.prover.checker.pieces import Piece
+from gricean_oracle.prover.search.splitting import Proof
 from gricean_spec.errors import Undecided
 from gricean_spec.questions import Claim
 
@@ -64,7 +64,7 @@ def _lemmas(tree: Tree) -> Iterator[Lemma]:
 
 def _about_signs(tree: Tree) -> Iterator[str]:
     piece = tree.piece
-    differences = {c: part for s in piece.statements if s.defined for part, c in s.differences.items()}
+    differences = {c: part for s in piece.defined.values() for part, c in s.differences.items()}
     is_plain = all(value.kind == "variable" or value.constant for value in piece.values.values())
     if all(piece.facts.sign(cell) == 0 for cell in differences):
         yield "The two sides are equal: their difference cancels exactly."

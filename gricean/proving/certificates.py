@@ -15,9 +15,10 @@ import numpy as np
 from gricean.output.formats import json_value
 from gricean.proving.accounts import range_of
 from gricean_oracle.cells import to_fmpq
-from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected, require
-from gricean_oracle.prover.certificates import check
-from gricean_oracle.prover.search import STEPS
+from gricean_oracle.prover.checker.certificates import check
+from gricean_oracle.prover.checker.effort import Effort, Exhausted
+from gricean_oracle.prover.checker.rejection import Rejected, require
+from gricean_oracle.prover.search.splitting import STEPS
 from gricean_spec import BadInput, Instance, load
 from gricean_spec.errors import Undecided, shorten
 from gricean_spec.loading import shipped_models

@@ -15,10 +15,10 @@ from gricean.proving.accounts import formula, value_of
 from gricean.proving.verdicts import Side
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import Cell, to_fmpq
-from gricean_oracle.prover.ladder import Ladder
-from gricean_oracle.prover.pieces import SATISFYING
-from gricean_oracle.prover.roots import Root, narrow
-from gricean_oracle.prover.witnesses import Witness
+from gricean_oracle.prover.checker.statements import SATISFYING
+from gricean_oracle.prover.checker.witnesses import Root, Witness
+from gricean_oracle.prover.search.ladder import Ladder
+from gricean_oracle.prover.search.roots import narrow
 from gricean_oracle.rounding import ball_to_decimal, rational_to_decimal
 from gricean_spec import Instance
 from gricean_spec.errors import Undecided

@@ -8,9 +8,9 @@ from typing import Any
 
 from gricean.proving import accounts, certificates, counterexamples
 from gricean.proving.verdicts import Proved, Refuted, Unknown, Verdict
-from gricean_oracle.prover.boxes import Effort
-from gricean_oracle.prover.regions import proved_core, restricted
-from gricean_oracle.prover.search import STEPS, Open, Proof, Search
+from gricean_oracle.prover.checker.effort import Effort
+from gricean_oracle.prover.search.cores import proved_core, restricted
+from gricean_oracle.prover.search.splitting import STEPS, Open, Proof, Search
 from gricean_spec import BadInput, Instance, load
 from gricean_spec.errors import shorten
 

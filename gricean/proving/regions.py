@@ -12,10 +12,10 @@ from gricean.output.formats import json_value
 from gricean.proving.accounts import formula
 from gricean.proving.deciding import budget
 from gricean_oracle.cells import to_fmpq
-from gricean_oracle.prover.boxes import Effort
-from gricean_oracle.prover.regions import Chart, Mark, Part, tightened
-from gricean_oracle.prover.search import EmptyRange
-from gricean_oracle.prover.tilings import Tile, tile
+from gricean_oracle.prover.checker.effort import Effort
+from gricean_oracle.prover.regions.charts import Chart, Mark, Part, tightened
+from gricean_oracle.prover.regions.tilings import Tile, tile
+from gricean_oracle.prover.search.vacuity import EmptyRange
 from gricean_oracle.ranges import narrowed
 from gricean_oracle.rounding import rational_to_decimal
 from gricean_spec import BadInput, limits, load

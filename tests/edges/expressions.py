@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from gricean_oracle.prover.boxes import Effort
-from gricean_oracle.prover.facts import Facts
+from gricean_oracle.prover.checker.effort import Effort
+from gricean_oracle.prover.checker.facts import Facts
 from gricean_oracle.rules import Rules
 from gricean_spec import Model, Parameter, graph, load
 from gricean_spec.intervals import Interval

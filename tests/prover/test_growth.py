@@ -3,7 +3,7 @@ from fractions import Fraction
 
 from gricean_oracle.balls import Balls, ball_sign
 from gricean_oracle.cells import ONE, ZERO, Graph
-from gricean_oracle.prover.growth import without_growth
+from gricean_oracle.prover.checker.growth import without_growth
 from gricean_spec.intervals import Interval
 
 

@@ -33,11 +33,7 @@ AREAS = {
         "tests/edges/lowering tests/spec",
     ),
     "oracle": Area("oracle/gricean_oracle", "*", "tests/edges/oracle tests/oracle"),
-    "checker": Area(
-        "oracle/gricean_oracle/prover",
-        "boxes calculus enclosures coefficients growth facts pieces certificates",
-        "tests/edges/checker tests/prover",
-    ),
+    "checker": Area("oracle/gricean_oracle/prover/checker", "*", "tests/edges/checker tests/prover"),
     "rewrites": Area("impl/gricean_impl", "planning/*", "tests/edges/rewrites tests/impl"),
 }
 OUTCOMES = ("killed", "timed out", "survived", "unreached")

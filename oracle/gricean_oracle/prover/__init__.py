@@ -1,6 +1,6 @@
-"""Decides claims over ranges of parameters.
+"""Decides claims over ranges of parameters. Each package imports only those listed before it.
 
-Trusted: `boxes`, `calculus`, `enclosures`, `coefficients`, `growth`, `facts`, `pieces` and `certificates`, which
-check a proof and never search. The other modules search, and a fault in them cannot make a false claim
-pass as proved.
+- `checker` is trusted. `proved` and `refuted` rest on it, and it never searches.
+- `search` is not trusted. It offers proofs and counterexamples to the checker, so its faults can only give `unknown`.
+- `regions` finds where a claim holds. It has no certificates, so its own steps are trusted.
 """

@@ -11,10 +11,11 @@ import pytest
 from edges.expressions import cell_of
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import walk
-from gricean_oracle.prover import certificates, pieces
-from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
-from gricean_oracle.prover.certificates import Tree
-from gricean_oracle.prover.facts import Lemma
+from gricean_oracle.prover.checker import certificates, pieces, statements
+from gricean_oracle.prover.checker.certificates import Tree
+from gricean_oracle.prover.checker.effort import Effort, Exhausted
+from gricean_oracle.prover.checker.lemmas import Lemma, apply
+from gricean_oracle.prover.checker.rejection import Rejected
 from gricean_spec import Axis, Model, Parameter, load, log, normalize, table
 from gricean_spec.errors import TooLarge
 from gricean_spec.intervals import Interval
@@ -58,7 +59,7 @@ def tree(piece, plan):
         return Tree(piece, read(list(plan)))
     lemmas, at = read(list(plan["lemmas"])), cell_of(piece.graph, plan["at"])
     for lemma in lemmas:
-        piece.facts.apply(lemma)
+        apply(piece.facts, lemma)
     return Tree(piece, lemmas, (plan["name"], at), list(map(tree, piece.split(plan["name"], at), plan["parts"])))
 
 
@@ -184,7 +185,7 @@ def test_truth_is_decided_only_if_every_possible_sign_agrees():
         formula = claim_of(text).formula
         for xs, ys in product(sets, repeat=2):
             outcomes = {eval(python, {"x": x, "y": y}) for x in xs for y in ys}
-            found = pieces.truth(formula, dict(zip(comparisons(formula), (xs, ys), strict=True)))
+            found = statements.truth(formula, dict(zip(comparisons(formula), (xs, ys), strict=True)))
             assert found is (outcomes.pop() if len(outcomes) == 1 else None)
 
 
@@ -266,7 +267,7 @@ def test_a_check_ends_when_its_budget_or_a_limit_is_reached(monkeypatch):
     monkeypatch.setattr(pieces, "_FACES", 2)
     with pytest.raises(TooLarge):
         next(pieces.faces(claim_of("x >= 0 | [0, 1]"), Effort(1e9)))
-    monkeypatch.setattr(pieces, "_CLAIMED_CELLS", 5)
+    monkeypatch.setattr(statements, "_CLAIMED_CELLS", 5)
     with pytest.raises(Rejected, match="past the limit"):
         check("grid > 0", [PLAIN])
 

@@ -9,8 +9,8 @@ from flint import arb
 
 from edges.expressions import box_of, cell_of
 from gricean_oracle.cells import Graph
-from gricean_oracle.prover import enclosures
-from gricean_oracle.prover.enclosures import Enclosure, sign_within
+from gricean_oracle.prover.checker import enclosures
+from gricean_oracle.prover.checker.enclosures import Enclosure, sign_within
 
 INF = math.inf
 ENDS = [-INF, -3, -0.5, 0, 0.25, 2, INF]

@@ -7,13 +7,13 @@ import pytest
 
 from edges.expressions import cell_of, facts_on
 from gricean_oracle.balls import Balls
-from gricean_oracle.prover.boxes import Rejected
-from gricean_oracle.prover.facts import Lemma
+from gricean_oracle.prover.checker.lemmas import Lemma, apply
+from gricean_oracle.prover.checker.rejection import Rejected
 
 
 def rest_of(text):
     facts = facts_on("x 0 -, y 1 2")
-    facts.apply(Lemma("growth", cell_of(facts.graph, text), ["x", F(1000)]))
+    apply(facts, Lemma("growth", cell_of(facts.graph, text), ["x", F(1000)]))
     ((rest,),) = facts.links.values()
     return rest
 

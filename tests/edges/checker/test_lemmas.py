@@ -7,13 +7,15 @@ from itertools import combinations, product
 
 import pytest
 
-from edges.expressions import box_of, cell_of, facts_on
+from edges.expressions import cell_of, facts_on
 from gricean_oracle import rules
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import INFINITY, MINUS_INFINITY, ONE, UNDEFINED, ZERO, Graph
-from gricean_oracle.prover import calculus, coefficients
-from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
-from gricean_oracle.prover.facts import Lemma, plus, times
+from gricean_oracle.prover.checker import calculus, coefficients
+from gricean_oracle.prover.checker.effort import Effort, Exhausted
+from gricean_oracle.prover.checker.facts import plus, times
+from gricean_oracle.prover.checker.lemmas import Lemma, apply
+from gricean_oracle.prover.checker.rejection import Rejected
 
 SIGNS = {"-": -1, "0": 0, "+": 1}
 LEAF = None
@@ -39,7 +41,7 @@ def lemma(cells, rule, text, *data):
 def conclusion(box, *lemmas):
     facts = facts_on(box)
     for step in lemmas:
-        facts.apply(last := lemma(facts.graph, *step))
+        apply(facts, last := lemma(facts.graph, *step))
     return written(facts.signs(last.cell))
 
 
@@ -233,7 +235,7 @@ def test_a_split_needs_lemmas_for_all_three_parts():
 
 def test_what_holds_on_one_part_is_not_believed_of_the_whole():
     facts = facts_on("x 0 4")
-    facts.apply(lemma(facts.graph, "split", "x", "x", F(1), [], [], [by_coefficients("x - 1"), ("exp", "log(x - 1)")]))
+    apply(facts, lemma(facts.graph, "split", "x", "x", F(1), [], [], [by_coefficients("x - 1"), ("exp", "log(x - 1)")]))
     assert facts.sign(cell_of(facts.graph, "x - 1")) is None
     with pytest.raises(Rejected):
         facts.require_defined(cell_of(facts.graph, "log(x - 1)"))
@@ -289,15 +291,12 @@ def test_substitution_refuses_what_has_no_meaning():
         facts_on("x 0 1").require_defined(UNDEFINED)
 
 
-def test_a_polynomial_too_large_to_expand_has_no_sign(monkeypatch):
-    cells, ranges = Graph(), list(box_of("x 1 -, y 0 -").values())
+def test_a_polynomial_too_large_to_expand_is_rejected(monkeypatch):
+    cells = Graph()
     atoms, root = [cells.variable(name) for name in "xy"], cell_of(cells, "(x*y + 1)*(x + y + 2)")
-    polynomial = coefficients.as_polynomial(root, atoms)
-    monkeypatch.setattr(coefficients, "_TERMS", 9)
-    assert coefficients.orthant_sign(polynomial, ranges, effort := Effort(1000)) == 1 and effort.steps < 1000
-    monkeypatch.setattr(coefficients, "_TERMS", 6)
-    assert coefficients.orthant_sign(coefficients.as_polynomial(root, atoms), ranges, Effort(1000)) is None
-    monkeypatch.setattr(coefficients, "_TERMS", 5)
+    monkeypatch.setattr(coefficients, "MOST_TERMS", 6)
+    assert coefficients.as_polynomial(root, atoms)(2, 3) == 49
+    monkeypatch.setattr(coefficients, "MOST_TERMS", 5)
     with pytest.raises(Rejected):
         coefficients.as_polynomial(root, atoms)
 
@@ -312,7 +311,7 @@ def test_work_stops_when_steps_or_time_run_out():
     facts = facts_on("x 0 1")
     facts.effort.steps = 2000
     with pytest.raises(Exhausted):
-        facts.apply(lemma(facts.graph, "boxes", "x + 1", 64, [*(["x", F(1, k)] for k in range(2, 99)), *[LEAF] * 98]))
+        apply(facts, lemma(facts.graph, "boxes", "x + 1", 64, [*(["x", F(1, k)] for k in range(2, 99)), *[LEAF] * 98]))
 
 
 def test_a_weak_sign_and_structure_together_may_give_a_strict_one():
@@ -343,6 +342,6 @@ def test_each_step_is_paid_for_and_a_harder_one_costs_more(cheap, costly):
     for step in (cheap, costly):
         facts = facts_on("x 1 2")
         with suppress(Rejected):
-            facts.apply(lemma(facts.graph, *step))
+            apply(facts, lemma(facts.graph, *step))
         left.append(facts.effort.steps)
     assert 1e9 > left[0] > left[1]

@@ -8,12 +8,15 @@ from itertools import product
 from typing import TypeAlias
 
 from gricean_oracle.cells import Cell
-from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
-from gricean_oracle.prover.enclosures import Enclosure
-from gricean_oracle.prover.ladder import Ladder
-from gricean_oracle.prover.pieces import Piece, faces
-from gricean_oracle.prover.regions import Status, overall, restricted
-from gricean_oracle.prover.search import settle
+from gricean_oracle.prover.checker.effort import Effort, Exhausted
+from gricean_oracle.prover.checker.enclosures import Enclosure
+from gricean_oracle.prover.checker.pieces import Piece, faces
+from gricean_oracle.prover.checker.rejection import Rejected
+from gricean_oracle.prover.regions.statuses import Status, overall
+from gricean_oracle.prover.search.cores import restricted
+from gricean_oracle.prover.search.ladder import Ladder
+from gricean_oracle.prover.search.splitting import settle
+from gricean_oracle.prover.search.vacuity import NothingDefined
 from gricean_spec.errors import InvalidCell, Undecided
 from gricean_spec.intervals import Interval
 from gricean_spec.questions import Claim
@@ -39,8 +42,8 @@ class _Reading:
         if not (inside := piece.value(piece.where, known)):
             return "unknown" if inside is None else "outside"
         piece.effort.spend(20 * len(piece.statements))
-        values = [piece.value(statement, known) for statement in piece.statements if statement.defined]
-        return "fails" if False in values or not values else "holds" if all(values) else "unknown"
+        values = [piece.value(statement, known) for statement in piece.defined.values()]
+        return "fails" if False in values or not piece.has_content() else "holds" if all(values) else "unknown"
 
 
 def _read(claim: Claim, effort: Effort) -> list[_Reading] | None:
@@ -49,7 +52,7 @@ def _read(claim: Claim, effort: Effort) -> list[_Reading] | None:
         ladder = Ladder(piece.facts)
         if settle(piece, ladder, piece.where_conditions):
             return None
-        cells = list(piece.where.differences.values()) if piece.where else []
+        cells = list(piece.bounds)
         for cell in cells:
             ladder.sign(cell)
         if piece.is_outside():
@@ -61,7 +64,7 @@ def _read(claim: Claim, effort: Effort) -> list[_Reading] | None:
             if piece.value(piece.where):
                 raise
             return None
-        cells += [cell for s in piece.statements if s.defined for cell in s.differences.values()]
+        cells += [cell for s in piece.defined.values() for cell in s.differences.values()]
         for cell in cells:
             if not ladder.define(cell):
                 return None
@@ -77,6 +80,7 @@ def tile(claim: Claim, names: tuple[str, ...], whole: Tile, effort: Effort) -> d
     """Each status is true of the inside of its tiles, for all values of the other free parameters."""
     tiles: dict[Status, list[Tile]] = {"holds": [], "fails": [], "unknown": [], "outside": []}
     pending: deque[tuple[Tile, int, list[_Reading] | None, dict[Cell, int]]] = deque([(whole, 0, None, {})])
+    has_content = False
     with suppress(Exhausted):
         while pending:
             sides, depth, readings, known = pending[0]
@@ -86,8 +90,9 @@ def tile(claim: Claim, names: tuple[str, ...], whole: Tile, effort: Effort) -> d
                 readings = _read(restricted(claim, ranges), effort) if readings is None else readings
                 statuses = statuses if readings is None else [reading.status(ranges, known) for reading in readings]
             status = overall(statuses)
-            if status == "holds" and len({sum(s.defined for s in r.piece.statements) for r in readings or ()}) > 1:
+            if status == "holds" and len({tuple(r.piece.defined) for r in readings or ()}) > 1:
                 status = "unknown"  # Some cell is undefined at a closed end of another parameter.
+            has_content = has_content or any(reading.piece.has_content() for reading in readings or ())
             pending.popleft()
             if status != "unknown" or depth == _QUARTERINGS:
                 tiles[status].append(sides)
@@ -95,4 +100,6 @@ def tile(claim: Claim, names: tuple[str, ...], whole: Tile, effort: Effort) -> d
             halves = [((low, (low + high) / 2), ((low + high) / 2, high)) for low, high in sides]
             pending += [(quarter, depth + 1, readings, dict(known)) for quarter in product(*halves)]
     tiles["unknown"] += [sides for sides, *_ in pending]
+    if tiles["fails"] and not tiles["unknown"] and not has_content:
+        raise NothingDefined
     return tiles

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from gricean_oracle.cells import Cell
-from gricean_oracle.prover.calculus import derivative, names_in
-from gricean_oracle.prover.exponentials import exponential_terms
-from gricean_oracle.prover.ladder import Ladder
+from gricean_oracle.prover.checker.calculus import derivative, names_in
+from gricean_oracle.prover.search.exponentials import exponential_terms
+from gricean_oracle.prover.search.ladder import Ladder
 from gricean_oracle.quotients import FormulaTooLarge
 
 _MOST_TERMS, _MOST_ORDER, _MOST_NAMES = 16, 4, 3

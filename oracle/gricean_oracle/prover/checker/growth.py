@@ -12,7 +12,8 @@ from flint import fmpq
 
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import ONE, ZERO, Cell, Graph, walk
-from gricean_oracle.prover.boxes import Point, require
+from gricean_oracle.prover.checker.boxes import Point
+from gricean_oracle.prover.checker.rejection import require
 
 Polynomial: TypeAlias = tuple[Cell, ...]  # coefficients from degree 0, which may themselves depend on the parameter
 _MOST_DEGREE = 12

@@ -11,14 +11,16 @@ from flint import fmpq_mpoly
 from gricean_oracle.balls import Balls, ball_sign
 from gricean_oracle.cells import ONE, ZERO, Cell, sign_of, split, to_fraction, walk
 from gricean_oracle.forms import NormalForms, factor, take_out_content
-from gricean_oracle.prover import exponentials
-from gricean_oracle.prover.boxes import Point, Rejected, is_bounded
-from gricean_oracle.prover.calculus import derivative, limit, names_in
-from gricean_oracle.prover.coefficients import as_polynomial
-from gricean_oracle.prover.covers import cover_by_boxes, cover_by_coefficients
-from gricean_oracle.prover.enclosures import Enclosure, sign_within
-from gricean_oracle.prover.facts import Facts, Lemma
-from gricean_oracle.prover.points import fraction_of, simplest, spread
+from gricean_oracle.prover.checker.boxes import Point, is_bounded
+from gricean_oracle.prover.checker.calculus import derivative, limit, names_in
+from gricean_oracle.prover.checker.coefficients import as_polynomial
+from gricean_oracle.prover.checker.enclosures import Enclosure, sign_within
+from gricean_oracle.prover.checker.facts import Facts
+from gricean_oracle.prover.checker.lemmas import Lemma, apply
+from gricean_oracle.prover.checker.rejection import Rejected
+from gricean_oracle.prover.search import exponentials
+from gricean_oracle.prover.search.covers import cover_by_boxes, cover_by_coefficients
+from gricean_oracle.prover.search.points import fraction_of, simplest, spread
 from gricean_oracle.quotients import FormulaTooLarge, Generator, Quotient
 from gricean_spec.intervals import Interval
 
@@ -40,7 +42,7 @@ class Ladder:
 
     def add(self, rule: str, cell: Cell, *data: Any) -> bool:
         try:
-            self.facts.apply(lemma := Lemma(rule, cell, data))
+            apply(self.facts, lemma := Lemma(rule, cell, data))
         except Rejected:
             return False
         self.lemmas.append(lemma)

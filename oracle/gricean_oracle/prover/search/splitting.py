@@ -1,35 +1,47 @@
 """Searches for a proof or a counterexample, splitting the range until the claim follows on each piece."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, product
 from typing import Any
 
 from gricean_oracle.balls import Balls, ball_sign
-from gricean_oracle.cells import Cell, to_fraction
-from gricean_oracle.prover import certificates
-from gricean_oracle.prover.boxes import Effort, Exhausted, Point, Rejected, without
-from gricean_oracle.prover.calculus import derivative, names_in, substitute
-from gricean_oracle.prover.certificates import Tree
-from gricean_oracle.prover.ladder import Ladder
-from gricean_oracle.prover.pieces import Piece, Statement, faces, truth
-from gricean_oracle.prover.points import extremes, middle, sign_at, spread
-from gricean_oracle.prover.roots import NARROW, Root, narrow, roots_of, solve
-from gricean_oracle.prover.witnesses import Witness, confirm, point_piece, simplify, values_at
+from gricean_oracle.cells import Cell
+from gricean_oracle.prover.checker import certificates
+from gricean_oracle.prover.checker.boxes import Point
+from gricean_oracle.prover.checker.calculus import names_in, substitute
+from gricean_oracle.prover.checker.certificates import Tree
+from gricean_oracle.prover.checker.effort import Effort, Exhausted
+from gricean_oracle.prover.checker.pieces import Piece, faces
+from gricean_oracle.prover.checker.rejection import Rejected
+from gricean_oracle.prover.checker.statements import Statement, truth
+from gricean_oracle.prover.checker.witnesses import (
+    Witness,
+    confirm,
+    confirm_tie,
+    fails_at_zeros,
+    line_through,
+    values_at,
+)
+from gricean_oracle.prover.search.cuts import Cut, cuts_at_extrema, cuts_at_roots, exact_cut
+from gricean_oracle.prover.search.ladder import Ladder
+from gricean_oracle.prover.search.points import extremes, middle, spread
+from gricean_oracle.prover.search.roots import roots_of
+from gricean_oracle.prover.search.simplifying import simplify
+from gricean_oracle.prover.search.vacuity import EmptyRange, NothingDefined, is_inhabited, point_within
 from gricean_oracle.rules import Condition
-from gricean_spec.errors import BadInput, InvalidCell, Undecided
+from gricean_spec.errors import InvalidCell, Undecided
 from gricean_spec.questions import Claim
 
 STEPS = 12_000_000  # at effort 1
 _DEEPEST, _BISECTIONS = 40, 60
-Cut = tuple[str, Cell]
 
 
 @dataclass
 class Proof:
     trees: list[Tree]
     data: list[Any]  # as the checker accepted it
-    defined: int  # cells of the claim
+    defined: frozenset[int]  # the statements that have a value
 
 
 @dataclass
@@ -37,18 +49,6 @@ class Open:
     reason: str
     settled: list[Piece] = field(default_factory=list)
     unsettled: list[Piece] = field(default_factory=list)
-
-
-class EmptyRange(BadInput):
-    def __init__(self, claim: Claim) -> None:
-        hint = "; ".join(f"{variable.name} is declared within {variable.within}" for variable in claim.free)
-        super().__init__(f"the range is empty: no setting has {claim.where_text}", f"{hint or 'widen it'}.")
-
-
-class NothingDefined(BadInput):
-    def __init__(self) -> None:
-        hint = "a row with no mass is undefined; `gricean exact` on each side shows which."
-        super().__init__("the claim, or a part of it, has no defined cell", hint)
 
 
 class _Found(Exception):
@@ -67,25 +67,6 @@ def settle(piece: Piece, ladder: Ladder, conditions: Iterable[Condition]) -> lis
             if not piece.meets(condition):
                 return piece.open_factors(condition.cell) or [condition.cell]
     return []
-
-
-def exact_cut(piece: Piece, ladder: Ladder, factor: Cell, depth: int = 2, keep: str | None = None) -> Cut | None:
-    """Where the factor is 0, solved for one variable; or first, where that solution leaves the range."""
-    obstacles = []
-    for name in reversed([name for name in piece.box if name in names_in(factor) and name != keep]):
-        if not (solution := solve(ladder, factor, name)):
-            continue
-        slope, at = solution
-        if not ladder.sign(slope) or not ladder.define(at):
-            obstacles.append(slope)
-            continue
-        ends = [(side, piece.facts.end(name, side)) for side in (-1, 1)]
-        gaps = [(side, piece.graph.subtract(end, at)) for side, end in ends if end.finite]
-        if not (wrong := [gap for side, gap in gaps if ladder.sign(gap) != side]):
-            return name, at
-        obstacles += wrong
-    cuts = (exact_cut(piece, ladder, other, depth - 1, keep) for other in piece.open_factors(*obstacles) if depth)
-    return next(filter(None, cuts), None)
 
 
 class Search:
@@ -125,16 +106,15 @@ class Search:
         """None if the piece is settled, and otherwise the factors that stand in the way."""
         if factors := settle(piece, ladder, piece.where_conditions):
             return factors
-        bounds = list(piece.where.differences.values()) if piece.where else []
-        for cell in bounds:
+        for cell in piece.bounds:
             ladder.sign(cell)
         if piece.is_outside():
             return None
-        loose = [] if piece.value(piece.where) else piece.open_factors(*bounds)
+        loose = [] if piece.value(piece.where) else piece.open_factors(*piece.bounds)
         if any(exact_cut(piece, ladder, factor) for factor in loose):
             return loose
         try:
-            statements = list({(s.formula, *s.differences.values()): s for s in piece.statements if s.defined}.values())
+            statements = list({(s.formula, *s.differences.values()): s for s in piece.defined.values()}.values())
         except InvalidCell:
             if loose:
                 return loose
@@ -191,13 +171,10 @@ class Search:
             balls = ladder.balls[i] if ladder else Balls(point, 512)
             before = len(balls.known)
             for statement in statements:
-                seen = {
-                    p: ball_sign(balls(c)) or 0 for s in (statement, piece.where) if s for p, c in s.differences.items()
-                }
+                differences = {**statement.differences, **(piece.where.differences if piece.where else {})}
+                seen = {part: ball_sign(balls(cell)) or 0 for part, cell in differences.items()}
                 signs = {part: frozenset((sign,)) for part, sign in seen.items()}
-                if truth(statement.formula, signs) is False and not (
-                    piece.where and not truth(piece.where.formula, signs)
-                ):
+                if truth(statement.formula, signs) is False and (not piece.where or truth(piece.where.formula, signs)):
                     if all(seen.values()) or (ties := ties - 1) >= 0:
                         self._confirm(piece, point)
                     break
@@ -205,57 +182,28 @@ class Search:
 
     def _ties(self, piece: Piece, ladder: Ladder, statement: Statement, factors: list[Cell]) -> Iterator[Witness]:
         """A factor that changes sign is 0 in between, and the claim may be false wherever it is 0."""
-        for factor in factors + (piece.open_factors(*piece.where.differences.values()) if piece.where else []):
-            if piece.value(statement, {factor: 0}) is not False or not piece.value(piece.where, {factor: 0}):
+        position = piece.statements.index(statement)
+        for factor in factors + piece.open_factors(*piece.bounds):
+            if not fails_at_zeros(piece, statement, factor):
                 continue
-            for name, point in ((name, point) for point in ladder.points[:12] for name in names_in(factor)):
-                fixed = {other: piece.graph.number(x) for other, x in without(point, name).items()}  # type: ignore[arg-type]
-                line = piece.moved({name: piece.box[name]}, fixed)
+            for point, name in product(ladder.points[: 12 if len(piece.box) > 1 else 1], names_in(factor)):
+                line, fixed = line_through(piece, point, name)
                 along = substitute(line.graph, factor, fixed)
                 for root in roots_of(Ladder(line.facts), along) if names_in(along) else ():
-                    if witness := self._witness_at(line, root, piece.statements.index(statement)):
+                    exact = root.exact and confirm(self.claim, values_at(line, {name: root.exact}), self.effort)
+                    if witness := exact or confirm_tie(piece, position, factor, point, root):
                         yield witness
-                if len(piece.box) == 1:
-                    break
-
-    def _witness_at(self, line: Piece, root: Root, statement: int) -> Witness | None:
-        if root.exact and (witness := confirm(self.claim, values_at(line, {root.name: root.exact}), self.effort)):
-            return witness
-        signs = {sign_at(root.factor, {root.name: end}) for end in (root.low, root.high)}
-        is_plain = [value.kind for value in line.values.values() if not value.constant] == ["variable"]
-        inside = root.low in line.box[root.name] and root.high in line.box[root.name]
-        return Witness(line, line.statements[statement], root) if signs == {-1, 1} and is_plain and inside else None
 
     def _cut(self, piece: Piece, ladder: Ladder, factors: list[Cell]) -> Cut | None:
         factors = [factor for factor in dict.fromkeys(factors) if not factor.constant]
-        for factor in factors:
-            if cut := exact_cut(piece, ladder, factor):
-                return cut
-        for factor in factors:
-            if len(names := names_in(factor)) != 1:
-                continue
-            name, within = names[0], piece.box[names[0]]
-            is_narrow = within.low and within.high and within.high - within.low <= 2 * NARROW * abs(within.low)
-            extra = [point[name] for point in ladder.suspects]
-            for root in roots_of(ladder, factor, extra, 48 if len(piece.facts.defined) < 3000 else 8):
-                if root.exact and root.exact.kind == "number":
-                    return (name, root.exact) if to_fraction(root.exact.value) in within else None
-                if is_narrow and len(factors) > 1:
-                    root = narrow(ladder, factor, name, root.low, root.high, NARROW**4)
-                if not is_narrow or len(factors) > 1:
-                    end = (
-                        root.high
-                        if within.low and root.low - within.low <= 4 * NARROW * abs(root.low) and not is_narrow
-                        else root.low
-                    )
-                    if end in within:
-                        return name, piece.graph.number(end)
-        for factor in factors if len(piece.facts.defined) < 1000 else ():
-            # A factor that only touches 0 does so where its slope is 0.
-            for name in names_in(factor) if len(ladder.sampled(factor)) == 1 else ():
-                ladder.sign(slope := derivative(piece.graph, factor, name), 3)
-                if cut := next(filter(None, (exact_cut(piece, ladder, x) for x in piece.open_factors(slope))), None):
-                    return cut
+        cuts = chain(
+            (exact_cut(piece, ladder, factor) for factor in factors),
+            cuts_at_roots(piece, ladder, factors),
+            cuts_at_extrema(piece, ladder, factors),
+        )
+        return next(filter(None, cuts), None) or self._bisection(piece, factors)
+
+    def _bisection(self, piece: Piece, factors: list[Cell]) -> Cut | None:
         names = [name for name in piece.box if name in names_in(*factors)]
         if self.tie or not names or (len(factors) < 2 and self.bisections < _BISECTIONS - 6):
             return None
@@ -263,27 +211,12 @@ class Search:
         name = names[self.bisections % len(names)]
         return (name, piece.graph.number(middle(piece.box[name]))) if self.bisections >= 0 else None
 
-    def _point_of(self, piece: Piece) -> dict[str, Cell] | None:
-        """A point of the piece that is within `where`."""
-        ladder = Ladder(piece.facts)
-        for point in ladder.points:
-            with suppress(Undecided, Rejected):
-                if point_piece(self.claim, values := values_at(piece, point), self.effort):
-                    return values
-        return None
-
-    def _is_inhabited(self, piece: Piece) -> bool:
-        if piece.value(piece.where) or not piece.where or self._point_of(piece):
-            return True
-        ladder, factors = Ladder(piece.facts), piece.open_factors(*piece.where.differences.values())
-        return any(len(ladder.sampled(factor)) > 1 and piece.value(piece.where, {factor: 0}) for factor in factors)
-
     def _undefined_somewhere(self) -> Witness | None:
         for i in range(len(self.live[0].statements) if self.live else 0):
             lacking = [piece for piece in self.live if not piece.statements[i].defined]
             others = [piece for piece in self.live if piece.statements[i].defined] if lacking else []
-            if any(map(self._is_inhabited, others)):
-                for values in filter(None, map(self._point_of, lacking)):
+            if any(map(is_inhabited, others)):
+                for values in filter(None, map(point_within, lacking)):
                     return confirm(self.claim, values, self.effort, undefined=i)
         return None
 
@@ -307,13 +240,12 @@ class Search:
             return Open(getattr(error, "message", str(error)))
         except Rejected as error:
             return Open(f"the checker did not accept the proof that was found: {error}")
-        return Proof(trees, data, sum(statement.defined for statement in self.live[0].statements))
+        return Proof(trees, data, frozenset(self.live[0].defined))
 
     def _require_content(self) -> None:
         if not self.live:
             raise EmptyRange(self.claim)
-        if not any(map(self._is_inhabited, self.live)):
+        if not any(map(is_inhabited, self.live)):
             raise Undecided("no setting was found within the range, which may be empty")
-        defined = {s.formula for piece in self.live for s in piece.statements if s.defined}
-        if any(statement.formula not in defined for statement in self.live[0].statements):
+        if not any(piece.has_content() for piece in self.live):
             raise NothingDefined

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import ONE, ZERO, Cell
 from gricean_oracle.forms import NormalForms, factor
-from gricean_oracle.prover.points import at_share
+from gricean_oracle.prover.search.points import at_share
 from gricean_oracle.quotients import Quotient
 
 if TYPE_CHECKING:
-    from gricean_oracle.prover.ladder import Ladder
+    from gricean_oracle.prover.search.ladder import Ladder
 
 _MOST_TERMS = 120
 _FAR = Fraction(1, 10**4)  # the share of an infinite range that lies beyond the point where terms are ranked

@@ -13,7 +13,7 @@ from flint import arb, ctx
 
 from gricean_oracle.balls import Balls, ball_power
 from gricean_oracle.cells import ONE, Cell, to_fmpq, walk
-from gricean_oracle.prover.boxes import Box, is_bounded
+from gricean_oracle.prover.checker.boxes import Box, is_bounded
 
 Bounds: TypeAlias = tuple[arb | None, arb | None]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from gricean_oracle.cells import INFINITY, MINUS_INFINITY, ONE, ZERO, Cell, Graph, sign_of, walk
-from gricean_oracle.prover.boxes import Rejected, require
+from gricean_oracle.prover.checker.rejection import Rejected, require
 
 
 def names_in(*cells: Cell) -> list[str]:

@@ -7,11 +7,13 @@ from typing import Any
 from flint import fmpq_mpoly
 
 from gricean_oracle.cells import sign_of, to_fmpq
-from gricean_oracle.prover.boxes import Box, Effort, Point, cut, halves, is_bounded
-from gricean_oracle.prover.coefficients import orthant_sign
-from gricean_oracle.prover.enclosures import Enclosure
-from gricean_oracle.prover.facts import Cuts
-from gricean_oracle.prover.points import middle, sign_at, spread
+from gricean_oracle.orthants import orthant_sign
+from gricean_oracle.prover.checker.boxes import Box, Point, cut, halves, is_bounded
+from gricean_oracle.prover.checker.effort import Effort
+from gricean_oracle.prover.checker.enclosures import Enclosure
+from gricean_oracle.prover.checker.lemmas import Cuts
+from gricean_oracle.prover.checker.witnesses import sign_at
+from gricean_oracle.prover.search.points import middle, spread
 from gricean_spec.intervals import Interval
 
 _FARTHEST = 10**40
@@ -28,7 +30,7 @@ def cover_by_coefficients(polynomial: fmpq_mpoly, ranges: Sequence[Interval], ef
         return None
     while pending and len(cuts) < most:
         polynomial, ranges, depth = pending.pop()
-        if (sign := orthant_sign(polynomial, ranges, effort)) is not None:
+        if (sign := orthant_sign(polynomial, ranges, effort.spend)) is not None:
             signs.add(sign)
             cuts.append(None)
         else:

@@ -8,9 +8,7 @@ from random import Random
 
 from flint import arb
 
-from gricean_oracle.balls import Balls, ball_sign
-from gricean_oracle.cells import Cell
-from gricean_oracle.prover.boxes import Box, Point
+from gricean_oracle.prover.checker.boxes import Box, Point
 from gricean_spec.intervals import Interval
 
 _SHARES = [Fraction(text) for text in ("1/4", "3/4", "1/20", "19/20", "2/5", "3/5", "1/1000", "999/1000")]
@@ -70,13 +68,6 @@ def extremes(box: Box) -> list[Point]:
     centre = {name: simplest(within.low, within.high) for name, within in box.items()}
     shares = [share for k in (24, 64) for share in (Fraction(1, 10**k), 1 - Fraction(1, 10**k))]
     return [{**centre, name: at_share(within, share)} for share in shares for name, within in box.items()]
-
-
-def sign_at(cell: Cell, point: Point, most_precision: int = 2048) -> int | None:
-    precision = 128
-    while not (sign := ball_sign(Balls(point, precision)(cell))) and precision < most_precision:
-        precision *= 4
-    return sign
 
 
 def fraction_of(ball: arb) -> Fraction | None:

@@ -5,34 +5,36 @@ Within the bracket of an irrational root, one monotone factor decides.
 """
 
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from gricean_oracle.balls import Balls
-from gricean_oracle.cells import Cell, to_fraction, walk
-from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected
-from gricean_oracle.prover.calculus import derivative, names_in, substitute
-from gricean_oracle.prover.edges import edges
-from gricean_oracle.prover.facts import NEGATIVE, POSITIVE
-from gricean_oracle.prover.ladder import Ladder
-from gricean_oracle.prover.pieces import Piece, Statement, faces
-from gricean_oracle.prover.points import at_share, fraction_of, middle, sign_at, simplest
-from gricean_oracle.prover.roots import NARROW, Root, narrow, roots_of, solve
-from gricean_oracle.prover.search import EmptyRange, NothingDefined, Open, Proof, Search, exact_cut, settle
-from gricean_oracle.prover.witnesses import Witness
+from gricean_oracle.cells import Cell, to_fraction
+from gricean_oracle.prover.checker.calculus import derivative, names_in, substitute
+from gricean_oracle.prover.checker.effort import Effort, Exhausted
+from gricean_oracle.prover.checker.facts import NEGATIVE, POSITIVE
+from gricean_oracle.prover.checker.pieces import Piece, faces
+from gricean_oracle.prover.checker.rejection import Rejected
+from gricean_oracle.prover.checker.witnesses import Root, Witness, sign_at
+from gricean_oracle.prover.regions.edges import edges
+from gricean_oracle.prover.regions.restating import in_cell, node_of, with_bounds_as_ranges
+from gricean_oracle.prover.regions.statuses import Status, overall
+from gricean_oracle.prover.search.cores import restricted
+from gricean_oracle.prover.search.cuts import exact_cut
+from gricean_oracle.prover.search.ladder import Ladder
+from gricean_oracle.prover.search.points import fraction_of, middle, simplest
+from gricean_oracle.prover.search.roots import NARROW, narrow, roots_of, solve
+from gricean_oracle.prover.search.splitting import Open, Proof, Search, settle
+from gricean_oracle.prover.search.vacuity import EmptyRange, NothingDefined
 from gricean_oracle.quotients import FormulaTooLarge
-from gricean_oracle.ranges import narrowed
-from gricean_spec import graph as nodes
-from gricean_spec.errors import BadInput, InvalidCell, Undecided
+from gricean_spec.errors import InvalidCell, Undecided
 from gricean_spec.intervals import Interval
-from gricean_spec.nodes import Node, Variable
-from gricean_spec.questions import Claim, Comparison, Connective, Formula, Relation, conjuncts
+from gricean_spec.questions import Claim, Comparison, Connective, Formula, Relation
 
-Status: TypeAlias = Literal["holds", "fails", "unknown", "outside", "undefined"]
+Outcome: TypeAlias = Proof | Witness | Open | Status
 _ROUNDS = 30  # of splitting the stretches that are neither proved nor refuted whole
 
 
@@ -54,7 +56,7 @@ class Part:
     low: Mark
     high: Mark
     status: Status
-    defined: int = 0  # cells of the claim
+    defined: frozenset[int] = frozenset()  # where it holds: the statements that have a value throughout
     seen: tuple[Fraction, ...] = ()  # on an unknown stretch: where the claim last failed, and last did not
 
     @property
@@ -62,58 +64,17 @@ class Part:
         return self.low is not None and self.low == self.high
 
 
-def overall(statuses: Collection[Status]) -> Status:
-    """Of a claim that must hold on each of some pieces."""
-    order: tuple[Status, ...] = ("fails", "unknown", "holds")
-    return next((status for status in order if status in statuses), "outside")
-
-
-def restricted(claim: Claim, ranges: Mapping[str, Interval]) -> Claim:
-    return replace(claim, free=tuple(replace(v, within=ranges.get(v.name, v.within)) for v in claim.free))
-
-
-def _node_of(constant: Cell) -> Node:
-    made: dict[Cell, Node] = {}
-    for cell in walk(constant):
-        x = [made[operand] for operand in cell.operands]
-        if cell.kind == "number":
-            made[cell] = nodes.scalar(to_fraction(cell.value))
-        elif cell.kind == "sum":
-            scales = [nodes.scalar(to_fraction(k)) for k in cell.value]
-            made[cell] = nodes.add_all([nodes.cellwise("multiply", *pair) for pair in zip(scales, x, strict=True)])
-        else:
-            made[cell] = nodes.cellwise(cell.kind, *x, *[nodes.scalar(cell.value or 0)] * (cell.kind == "power"))  # type: ignore[arg-type]
-    return made[constant]
-
-
-def _in_cell(formula: Formula, statement: Statement) -> Formula:
-    if isinstance(formula, Connective):
-        return replace(formula, parts=tuple(_in_cell(part, statement) for part in formula.parts))
-    place = list(zip(statement.axes, statement.index, strict=True))
-    left, right = (reduce(lambda node, at: nodes.select(node, *at), place, x) for x in (formula.left, formula.right))
-    return replace(formula, left=left, right=right)
-
-
-def _with_bounds_as_ranges(claim: Claim, name: str) -> Claim:
-    """Rational bounds on one of the other parameters become its range, so that their ends are edges."""
-    ranges = {variable.name: variable.within for variable in claim.free}
-    for bound in conjuncts(claim.where) if claim.where else ():
-        if not isinstance(bound, Comparison) or bound.relation in ("==", "!="):
-            continue
-        for side, other, sign in ((bound.left, bound.right, "<"), (bound.right, bound.left, ">")):
-            if isinstance(side, Variable) and side.name != name and (end := nodes.rational_of(other)) is not None:
-                within, closed = ranges[side.name], "=" in bound.relation
-                if end in Interval(within.low, within.high) and bound.relation[0] == sign:
-                    ranges[side.name] = replace(within, high=end, high_closed=closed)
-                elif end in Interval(within.low, within.high):
-                    ranges[side.name] = replace(within, low=end, low_closed=closed)
-    return restricted(claim, ranges)
+def _near(constant: Cell) -> Fraction | None:
+    """A rational that is far nearer to the constant than the ends of a bracket are."""
+    balls = (Balls(precision=precision)(constant) for precision in (256, 2048, 16384))
+    return next((fraction_of(ball) for ball in balls if ball.rel_accuracy_bits() > 128), None)
 
 
 class Chart:
     def __init__(self, claim: Claim, name: str, effort: Effort) -> None:
-        self.claim, self.name, self.effort = _with_bounds_as_ranges(claim, name), name, effort
+        self.claim, self.name, self.effort = with_bounds_as_ranges(claim, name), name, effort
         self.variable = next(variable for variable in claim.free if variable.name == name)
+        self.defined: set[int] = set()  # the statements that were seen to have a value somewhere
 
     def parts(self) -> list[Part]:
         within = self.variable.within
@@ -125,14 +86,22 @@ class Chart:
         parts = [*first, *self._stretch(within.low, within.high), *last]
         for done in range(_ROUNDS):
             parts = [finer for part in parts for finer in self._refined(part, scans=done % 8 == 0)]
-        most = max(part.defined for part in parts)
         if {part.status for part in parts} - {"outside"} == {"undefined"}:
             raise NothingDefined
         # Where the claim, or a cell that it has elsewhere, is undefined, it does not hold.
-        lacking = [part.status == "undefined" or (part.status == "holds" and part.defined < most) for part in parts]
+        lacking = [
+            part.status == "undefined" or (part.status == "holds" and part.defined < self.defined) for part in parts
+        ]
         return [replace(part, status="fails") if lacks else part for part, lacks in zip(parts, lacking, strict=True)]
 
-    def _decide(self, claim: Claim) -> Proof | Witness | Open | Status:
+    def _decide(self, claim: Claim) -> Outcome:
+        """The claim itself, on some part of its range."""
+        outcome = self._search(claim)
+        if isinstance(outcome, Proof | Witness):
+            self.defined.update(outcome.defined if isinstance(outcome, Proof) else outcome.piece.defined)
+        return outcome
+
+    def _search(self, claim: Claim) -> Outcome:
         allowed = Effort(share := max(self.effort.steps, 0) / 3, self.effort.deadline)
         try:
             return Search(claim, allowed, simplifies=False).run()
@@ -143,12 +112,12 @@ class Chart:
         finally:
             self.effort.steps -= max(share - allowed.steps, 0)
 
-    def _part(self, low: Mark, high: Mark, outcome: Proof | Witness | Open | Status) -> Part:
+    def _part(self, low: Mark, high: Mark, outcome: Outcome) -> Part:
         if isinstance(outcome, Proof):
             return Part(low, high, "holds", outcome.defined)
-        return Part(
-            low, high, "unknown" if isinstance(outcome, Open) else outcome if isinstance(outcome, str) else "fails"
-        )
+        if isinstance(outcome, Witness):
+            return Part(low, high, "fails")
+        return Part(low, high, "unknown" if isinstance(outcome, Open) else outcome)
 
     def _point(self, at: Fraction) -> Part:
         return self._part(at, at, self._decide(restricted(self.claim, {self.name: Interval(at, at, True, True)})))
@@ -201,13 +170,12 @@ class Chart:
         pending = [(piece, 0) for piece in faces(claim, effort)]
         while pending:
             piece, depth = pending.pop(0)
-            ladder, bounds = Ladder(piece.facts), list(piece.where.differences.values()) if piece.where else []
-            cut = None
+            ladder, cut = Ladder(piece.facts), None
             if len(piece.box) > 1 and depth < 6 and not settle(piece, ladder, piece.where_conditions):
-                for cell in bounds:
+                for cell in piece.bounds:
                     ladder.sign(cell)
                 if piece.value(piece.where) is None:
-                    cuts = (exact_cut(piece, ladder, x, keep=self.name) for x in piece.open_factors(*bounds))
+                    cuts = (exact_cut(piece, ladder, x, keep=self.name) for x in piece.open_factors(*piece.bounds))
                     cut = next(filter(None, cuts), None)
             if cut:
                 pending += [(part, depth + 1) for part in piece.split(*cut)]
@@ -218,9 +186,7 @@ class Chart:
         with suppress(Exhausted, Rejected, Undecided, InvalidCell):
             for piece in self._pieces(claim, self.effort):
                 self._factors(piece, ladder := Ladder(piece.facts))
-                if not (piece.value(piece.where) and all(map(piece.meets, piece.where_conditions + piece.conditions))):
-                    continue
-                if self._status(ladder, piece, [s for s in piece.statements if s.defined], {}) == "fails":
+                if piece.value(piece.where) and piece.keeps_support() and self._status(ladder, piece, {}) == "fails":
                     return True
         return False
 
@@ -228,22 +194,18 @@ class Chart:
         value = witness.piece.values[self.name]
         if witness.root and not value.constant:
             return witness.root.low
-        return (
-            to_fraction(value.value)
-            if value.kind == "number"
-            else fraction_of(Balls(precision=256)(value)) or Fraction(0)
-        )
+        return to_fraction(value.value) if value.kind == "number" else _near(value) or Fraction(0)
 
-    def _fails_throughout(self, claim: Claim, witness: Witness) -> Proof | Witness | Open | Status:
+    def _fails_throughout(self, claim: Claim, witness: Witness) -> Outcome:
         """Try the cell, and the values of the other parameters, that refute the claim at one point."""
         others = {name: value for name, value in witness.piece.values.items() if name != self.name}
         if any(value.kind != "number" for value in others.values()):
             return "unknown"
         fixed = {name: Interval(to_fraction(x.value), to_fraction(x.value), True, True) for name, x in others.items()}
-        negation: Formula = Connective("not", (_in_cell(witness.statement.formula, witness.statement),))
+        negation: Formula = Connective("not", (in_cell(witness.statement.formula, witness.statement),))
         formula = Connective("and", (negation, claim.where)) if claim.where else negation
         with suppress(InvalidCell):  # Outside `where` the model need have no meaning.
-            return self._decide(replace(restricted(claim, fixed), formula=formula, axes=(), where=None))
+            return self._search(replace(restricted(claim, fixed), formula=formula, axes=(), where=None))
         return "unknown"
 
     def _edges(self, ladder: Ladder, factor: Cell) -> list[Cell]:
@@ -252,13 +214,13 @@ class Chart:
 
     def _factors(self, piece: Piece, ladder: Ladder) -> list[Cell]:
         factors = settle(piece, ladder, piece.where_conditions)
-        cells = list(piece.where.differences.values()) if piece.where and not factors else []
+        cells = [] if factors else list(piece.bounds)
         for cell in cells:
             ladder.sign(cell)
         if not factors and not piece.is_outside():
             with suppress(InvalidCell):
                 if not (factors := settle(piece, ladder, piece.conditions)):
-                    cells += [cell for s in piece.statements if s.defined for cell in s.differences.values()]
+                    cells += [cell for s in piece.defined.values() for cell in s.differences.values()]
         for cell in dict.fromkeys(cells):
             ladder.sign(cell)
             for factor in piece.open_factors(cell):
@@ -273,68 +235,67 @@ class Chart:
                 ladder = Ladder(piece.facts)
                 for factor in self._factors(piece, ladder):
                     for root in self._roots(ladder, factor, extra):
-                        is_rational = root.exact and root.exact.kind == "number"
-                        marks.append(
-                            to_fraction(root.exact.value) if root.exact and is_rational else Place(root, piece)
-                        )
+                        if root.exact and root.exact.kind == "number":
+                            marks.append(to_fraction(root.exact.value))
+                        else:
+                            marks.append(Place(root, piece))
         self.effort.steps -= share - max(allowed.steps, 0)
         return sorted(marks, key=lambda mark: mark if isinstance(mark, Fraction) else mark.root.low)
 
     def _roots(self, ladder: Ladder, factor: Cell, extra: tuple[Fraction, ...]) -> list[Root]:
-        if (solution := solve(ladder, factor, self.name)) and (
-            centre := fraction_of(Balls(precision=256)(at := solution[1]))
-        ) is not None:
-            margin = abs(centre) * NARROW / 2
+        if solution := solve(ladder, factor, self.name):
+            _, at = solution
             if (value := ladder.facts.rules.rational(at)) is not None:
-                return [Root(self.name, factor, centre, centre, ladder.graph.number(value))]
-            ends = simplest(centre - margin, centre - margin / 4), simplest(centre + margin / 4, centre + margin)
-            return [Root(self.name, factor, *ends, at)]
+                return [Root(self.name, factor, to_fraction(value), to_fraction(value), ladder.graph.number(value))]
+            if centre := _near(at):
+                margin = abs(centre) * NARROW / 2
+                ends = simplest(centre - margin, centre - margin / 4), simplest(centre + margin / 4, centre + margin)
+                return [Root(self.name, factor, *ends, at)]
         return roots_of(ladder, factor, extra, 48 if len(ladder.facts.defined) < 3000 else 12)
 
     def _bracket(self, place: Place) -> list[Part]:
         root = place.root
         claim = restricted(self.claim, {self.name: Interval(root.low, root.high)})
         ends: list[tuple[Mark, Mark]] = [(root.low, place), (place, place), (place, root.high)]
-        found: list[list[tuple[Status, int]]] = [[("unknown", 0)] * 3]
+        found: list[tuple[Piece, Sequence[Status]]] | None = None
         with suppress(Exhausted, Rejected, Undecided, InvalidCell):
-            found = [self._across(piece, root) for piece in self._pieces(claim, self.effort)]
+            found = [(piece, self._across(piece, root)) for piece in self._pieces(claim, self.effort)]
         parts, relations = [], tuple[Relation, ...](("<", "==", ">"))
-        for (low, high), relation, answers in zip(ends, relations, zip(*found, strict=True), strict=True):
-            status = overall([s for s, _ in answers])
-            part = Part(low, high, status, min((count for s, count in answers if s == "holds"), default=0))
+        for i, ((low, high), relation) in enumerate(zip(ends, relations, strict=True)):
+            status = overall([statuses[i] for _, statuses in found]) if found else "unknown"
+            defined = [frozenset(piece.defined) for piece, statuses in found or () if statuses[i] == "holds"]
+            self.defined.update(*defined)
+            part = Part(low, high, status, frozenset.intersection(*defined) if defined else frozenset())
             if status == "unknown" and root.exact:
-                bound: Formula = Comparison(self.variable, relation, _node_of(root.exact), self.name, "the root")
+                bound: Formula = Comparison(self.variable, relation, node_of(root.exact), self.name, "the root")
                 where = Connective("and", (bound, claim.where)) if claim.where else bound
                 outcome = self._decide(replace(claim, where=where))
                 part = part if isinstance(outcome, Witness) and low is not high else self._part(low, high, outcome)
             parts.append(part)
         return parts
 
-    def _across(self, piece: Piece, root: Root) -> list[tuple[Status, int]]:
+    def _across(self, piece: Piece, root: Root) -> list[Status]:
         """The claim below, at and above the one root that a monotone factor has in the piece."""
-        ladder, unknown = Ladder(piece.facts), list[tuple[Status, int]]([("unknown", 0)] * 3)
+        ladder, unknown = Ladder(piece.facts), list[Status](["unknown"] * 3)
         factors = self._factors(piece, ladder)
         for factor in factors:
             ladder.by_boxes(factor, 50_000)
         factors = [factor for factor in factors if not ladder.is_settled(factor)]
         if piece.is_outside():
-            return [("outside", 0)] * 3
-        if len(factors) > 1 or not all(map(piece.meets, piece.where_conditions + piece.conditions)):
+            return ["outside"] * 3
+        if len(factors) > 1 or not piece.keeps_support():
             return unknown
-        statements = [statement for statement in piece.statements if statement.defined]
         if not factors:
-            return [(self._status(ladder, piece, statements, {}), len(statements))] * 3
+            return [self._status(ladder, piece, {})] * 3
         if not self._has_root(ladder, factors[0], root):
             return unknown
         slope = derivative(piece.graph, factors[0], self.name)
         first, last = (sign_at(factors[0], {self.name: end}) for end in (root.low, root.high))
-        if not (
-            first and last == -first and ladder.define(slope) and (ladder.by_boxes(slope, 0) or ladder.sign(slope))
-        ):
+        if not first or last != -first or not ladder.define(slope):
             return unknown
-        return [
-            (self._status(ladder, piece, statements, {factors[0]: s}), len(statements)) for s in (first, 0, last or 0)
-        ]
+        if not (ladder.by_boxes(slope, 0) or ladder.sign(slope)):
+            return unknown
+        return [self._status(ladder, piece, {factors[0]: sign}) for sign in (first, 0, -first)]
 
     def _has_root(self, ladder: Ladder, factor: Cell, root: Root) -> bool:
         """Whether the factor is 0 at the very root, and not at another within the same bracket."""
@@ -350,11 +311,12 @@ class Chart:
                 return bool(a * b.leading_coefficient() == b * a.leading_coefficient())
         return False
 
-    def _status(self, ladder: Ladder, piece: Piece, statements: list[Statement], case: dict[Cell, int]) -> Status:
+    def _status(self, ladder: Ladder, piece: Piece, case: dict[Cell, int]) -> Status:
+        statements = piece.defined.values()
         values, inside = [piece.value(statement, case) for statement in statements], piece.value(piece.where, case)
         if inside is False:
             return "outside"
-        if inside and (False in values or not values):
+        if inside and (False in values or not piece.has_content()):
             return "fails"
         for statement in (s for s, value in zip(statements, values, strict=True) if value is None and inside):
             for factor in piece.open_factors(*statement.differences.values()):
@@ -362,19 +324,6 @@ class Chart:
                     if signs in (POSITIVE, NEGATIVE) and piece.value(statement, {**case, factor: min(signs)}) is False:
                         return "fails"
         return "holds" if inside and all(values) else "unknown"
-
-
-def proved_core(claim: Claim, effort: Effort) -> dict[str, Interval] | None:
-    """For a claim that is undecided over its whole range: a box well inside the range on which it is proved."""
-    ranges = {variable.name: variable.within for variable in claim.free}
-    ranges = narrowed(ranges, claim.where) if claim.where else ranges
-    for margin in (Fraction(1, 101), Fraction(1, 11), Fraction(1, 3)) if ranges else ():
-        core = {name: Interval(at_share(w, margin), at_share(w, 1 - margin)) for name, w in ranges.items()}
-        with suppress(BadInput):
-            allowed = Effort(effort.steps / 3, effort.deadline)
-            if isinstance(Search(restricted(claim, core), allowed).run(), Proof):
-                return core
-    return None
 
 
 def tightened(place: Place, width: Fraction) -> Root:

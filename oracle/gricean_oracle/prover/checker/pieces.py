@@ -3,88 +3,32 @@
 The equations are read afresh on each piece, so a closed end, or a point where a divisor vanishes, is its own case.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from typing import Any
 
-import numpy as np
-
-from gricean_oracle.cells import ONE, UNDEFINED, ZERO, Cell, Graph, split, to_fraction
-from gricean_oracle.prover.boxes import Box, Effort, halves, require, without
-from gricean_oracle.prover.calculus import build, names_in, substitute
-from gricean_oracle.prover.facts import Facts, Signs
+from gricean_oracle.cells import Cell, Graph, split, to_fraction
+from gricean_oracle.prover.checker.boxes import Box, halves, without
+from gricean_oracle.prover.checker.calculus import names_in, substitute
+from gricean_oracle.prover.checker.effort import Effort
+from gricean_oracle.prover.checker.facts import Facts
+from gricean_oracle.prover.checker.rejection import require
+from gricean_oracle.prover.checker.statements import SATISFYING, Statement, statements_of, truth
 from gricean_oracle.rules import Condition, Rules
 from gricean_oracle.tables import Tables
 from gricean_spec import limits
 from gricean_spec.intervals import Interval
-from gricean_spec.nodes import Axes, Node, union
-from gricean_spec.questions import Claim, Comparison, Formula, comparisons, conjuncts
+from gricean_spec.questions import Claim, conjuncts
 
-SATISFYING = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 MOST_CASES = 5  # factors of unknown sign in one truth table
-_CLAIMED_CELLS, _FACES = 1_000_000, 20_000
-UNIT_RANGE, HALF_LINE = Interval(to_fraction(ZERO.value), to_fraction(ONE.value)), Interval(to_fraction(ZERO.value))
+_FACES = 20_000
+UNIT_RANGE, HALF_LINE = Interval(Fraction(0), Fraction(1)), Interval(Fraction(0))
 
 
-@dataclass(frozen=True, eq=False)
-class Statement:
-    """A formula in one cell: each of its comparisons with the two sides, and a cell with their difference's sign."""
-
-    formula: Formula
-    axes: Axes
-    index: tuple[int, ...]
-    sides: Mapping[Comparison, tuple[Cell, Cell]]
-    differences: Mapping[Comparison, Cell]
-
-    @property
-    def defined(self) -> bool:
-        return UNDEFINED not in self.differences.values()
-
-
-def truth(formula: Formula, signs: Mapping[Comparison, Signs]) -> bool | None:
-    """True or False if it is so for all the possible signs."""
-    if isinstance(formula, Comparison):
-        wanted = SATISFYING[formula.relation]
-        return True if signs[formula] <= wanted else None if signs[formula] & wanted else False
-    parts = [truth(part, signs) for part in formula.parts]
-    if formula.kind in ("not", "implies"):
-        parts[0] = None if parts[0] is None else not parts[0]
-    if formula.kind == "iff":
-        return None if None in parts else parts[0] == parts[1]
-    decisive = formula.kind != "and"
-    return decisive if decisive in parts else None if None in parts else not decisive
-
-
-def _difference(graph: Graph, left: Cell, right: Cell) -> Cell:
-    if UNDEFINED in (left, right):
-        return UNDEFINED
-    if not (left.finite and right.finite):
-        return graph.number(sum(k * (x.sign or 0) for k, x in ((1, left), (-1, right)) if not x.finite))
-    return _cancelled(graph, graph.subtract(left, right), {}, 4 if _is_conditioned(left, right) else 1)
-
-
-def _is_conditioned(*sides: Cell) -> bool:
-    """Whether a side is a share of shares."""
-    rests = [split(side)[1] for side in sides]
-    return any(rest.kind == "divide" and split(rest.operands[0])[1].kind == "divide" for rest in rests)
-
-
-def _cancelled(graph: Graph, cell: Cell, done: dict[Cell, Cell], depth: int) -> Cell:
-    """a/z + b/z as (a + b)/z, and (a/z)/(b/z) as a/b: a normalising total is often the largest part of a cell."""
-    if not depth or cell.constant or cell.kind not in ("sum", "divide"):
-        return cell
-    if cell not in done:
-        operands = tuple(_cancelled(graph, operand, done, depth - 1) for operand in cell.operands)
-        parts = list(map(split, operands))
-        totals = {rest.operands[1] if rest.kind == "divide" else None for _, rest in parts}
-        if len(totals) == 1 and (total := totals.pop()):
-            above = build(graph, cell.kind, cell.value, [graph.scale(k, rest.operands[0]) for k, rest in parts])
-            done[cell] = graph.divide(above, total) if cell.kind == "sum" else above
-        else:
-            done[cell] = cell if operands == cell.operands else build(graph, cell.kind, cell.value, operands)
-    return done[cell]
+def cells_made() -> int:
+    return Graph().number(2).serial
 
 
 class Piece:
@@ -97,46 +41,41 @@ class Piece:
         self.values = {name: substitute(self.graph, value, {}) for name, value in values.items()}
         self.tables = Tables(self.rules, self.values)
         self.facts = Facts(self.rules, box, effort)
-        self.where = self._statements(claim.where)[0] if claim.where else None
-        self.where_conditions = list(self.rules.conditions + self.rules.conditions_of_undefined)
-
-    def _statements(self, formula: Formula) -> list[Statement]:
-        parts = list(comparisons(formula))
-        axes = union(*(node.axes for part in parts for node in (part.left, part.right)))
-        shape = [len(axis) for axis in axes]
-        limits.require(int(np.prod(shape, dtype=object)), _CLAIMED_CELLS, "cells in one claim", "fix some labels.")
-        tables: dict[Node, Any] = {
-            node: np.broadcast_to(
-                self.tables.table(node).reshape([len(a) if a in node.axes else 1 for a in axes]), shape
-            )
-            for part in parts
-            for node in (part.left, part.right)
-        }
-        statements = []
-        for index in np.ndindex(*shape):
-            sides = {part: (tables[part.left][index], tables[part.right][index]) for part in parts}
-            differences = {part: _difference(self.graph, *pair) for part, pair in sides.items()}
-            statements.append(Statement(formula, axes, index, sides, differences))
-        return statements
+        self.where = statements_of(claim.where, self.tables)[0] if claim.where else None
+        self.bounds = list(self.where.differences.values()) if self.where else []  # `where` turns on their signs
+        self.where_conditions = self.rules.conditions + self.rules.conditions_of_undefined
 
     @cached_property
     def statements(self) -> list[Statement]:
         """Read only when the piece may lie within `where`: elsewhere the model need have no meaning."""
-        first = Cell("number", (), None, None, True, False).serial
-        found = [statement for part in conjuncts(self.claim.formula) for statement in self._statements(part)]
-        self.size = Cell("number", (), None, None, True, False).serial - first + len(found)
+        first = cells_made()
+        found = [statement for part in conjuncts(self.claim.formula) for statement in statements_of(part, self.tables)]
+        self.size = cells_made() - first + len(found)
         self.effort.spend(1000 + 5 * self.size)
         return found
+
+    @cached_property
+    def defined(self) -> dict[int, Statement]:
+        """The statements that have a value, by position. The others are left out."""
+        return {i: statement for i, statement in enumerate(self.statements) if statement.defined}
+
+    def has_content(self) -> bool:
+        """Whether each part of the claim has a cell that is defined."""
+        return {s.formula for s in self.defined.values()} == {s.formula for s in self.statements}
 
     @property
     def conditions(self) -> list[Condition]:
         """What the cells of the statements rest on."""
-        leaves_out = not all(statement.defined for statement in self.statements)
+        leaves_out = len(self.defined) < len(self.statements)
         return self.rules.conditions + (self.rules.conditions_of_undefined if leaves_out else [])
 
     def meets(self, condition: Condition) -> bool:
         self.facts.require_defined(condition.cell)
         return self.facts.signs(condition.cell) <= SATISFYING[condition.relation]
+
+    def keeps_support(self) -> bool:
+        """Whether the cells, which were read at one point, are right throughout the piece."""
+        return all(map(self.meets, self.where_conditions + self.conditions))
 
     def open_factors(self, *cells: Cell) -> list[Cell]:
         """The simplest cells of unknown sign on which the signs of these turn."""
@@ -223,7 +162,7 @@ def faces(claim: Claim, effort: Effort) -> Iterator[Piece]:
         ends = [end for end in (within.low, within.high) if end is not None and end in within]
         inside = [] if within.low is not None and within.low == within.high else [graph.variable(variable.name)]
         choices.append([*inside, *map(graph.number, dict.fromkeys(ends))])
-    count = int(np.prod([len(choice) for choice in choices], dtype=object))
+    count = math.prod(map(len, choices))
     limits.require(count, _FACES, "closed faces of the range", "free fewer parameters.")
     for chosen in product(*choices):
         values = {variable.name: cell for variable, cell in zip(claim.free, chosen, strict=True)}

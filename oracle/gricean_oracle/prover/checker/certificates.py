@@ -5,6 +5,7 @@ or is a leaf, where the claim must follow from the signs that the lemmas give.
 """
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -13,10 +14,11 @@ from typing import Any
 from flint import fmpq
 
 from gricean_oracle.cells import Cell, split, to_fmpq, to_fraction, walk
-from gricean_oracle.prover.boxes import Effort, Exhausted, Rejected, require
-from gricean_oracle.prover.calculus import build
-from gricean_oracle.prover.facts import Lemma
-from gricean_oracle.prover.pieces import Piece, faces
+from gricean_oracle.prover.checker.calculus import build
+from gricean_oracle.prover.checker.effort import Effort
+from gricean_oracle.prover.checker.lemmas import Lemma, apply
+from gricean_oracle.prover.checker.pieces import Piece, faces
+from gricean_oracle.prover.checker.rejection import Rejected, require
 from gricean_spec.errors import GriceanError
 from gricean_spec.questions import Claim
 
@@ -39,25 +41,25 @@ class Tree:
 
 
 def _goals(piece: Piece) -> list[Cell]:
-    """The model's own cells, which a proof names by position and need not spell out."""
-    return [split(cell)[1] for statement in piece.statements for cell in _with_factors(statement.differences.values())]
-
-
-def _with_factors(cells: Any) -> list[Cell]:
-    rests = [split(cell)[1] for cell in cells]
-    return rests + [rest.operands[0] for rest in rests if rest.kind == "divide"]
+    """The model's own cells, which a proof names by position: each statement's differences, then their numerators."""
+    goals = []
+    for statement in piece.statements:
+        rests = [split(cell)[1] for cell in statement.differences.values()]
+        goals += rests + [split(rest.operands[0])[1] for rest in rests if rest.kind == "divide"]
+    return goals
 
 
 def write(tree: Tree) -> dict[str, Any]:
     expressions: list[list[Any]] = []
     positions: dict[Cell, int] = {}
-    goals = {cell: i for i, cell in enumerate(_goals(tree.piece))} if "statements" in vars(tree.piece) else {}
+    reads_claim = "statements" in vars(tree.piece)  # They are cached once read.
+    goals = {cell: i for i, cell in enumerate(_goals(tree.piece))} if reads_claim else {}
 
     def position(root: Cell) -> int:
-        stop = {*positions, *goals} if root not in positions else positions
-        for cell in [*walk(root, known=stop), root]:
-            if cell in positions:
-                continue
+        if root in positions:
+            return positions[root]
+        # In the order of their making, so that a deep expression needs no recursion.
+        for cell in [root] if root in goals else walk(root, known=ChainMap(positions, goals)):
             if cell in goals and cell.operands:
                 entry: list[Any] = ["goal", goals[cell]]
             else:
@@ -76,7 +78,7 @@ def write(tree: Tree) -> dict[str, Any]:
             return {"number": str(to_fmpq(thing))}
         return list(map(plain, thing)) if isinstance(thing, list | tuple) else thing
 
-    node = {"reads_claim": "statements" in vars(tree.piece), "expressions": expressions, "lemmas": plain(tree.lemmas)}
+    node = {"reads_claim": reads_claim, "expressions": expressions, "lemmas": plain(tree.lemmas)}
     return node | ({"split": plain(tree.split), "parts": list(map(write, tree.parts))} if tree.split else {})
 
 
@@ -121,32 +123,33 @@ def _read(node: Any, piece: Piece) -> tuple[list[Lemma], Any]:
     return typed(node["lemmas"]), typed(node.get("split"))
 
 
-def _check(node: Any, piece: Piece, defined: dict[int, bool]) -> None:
+def _leaves(node: Any, piece: Piece) -> Iterator[Piece]:
+    """The pieces that may lie within `where`, each once the claim is shown on it."""
     lemmas, division = _read(node, piece)
     for lemma in lemmas:
-        piece.facts.apply(lemma)
+        apply(piece.facts, lemma)
     if division is not None:
         for part, smaller in zip(node["parts"], piece.split(*division), strict=True):
-            _check(part, smaller, defined)
+            yield from _leaves(part, smaller)
     elif not piece.is_outside():
-        require(all(map(piece.meets, piece.where_conditions + piece.conditions)), "a table may change its support")
-        for i, statement in enumerate(piece.statements):
-            require(defined.setdefault(i, statement.defined) == statement.defined, "the claim is undefined in places")
-            require(not statement.defined or piece.holds(statement), "the claim does not follow from the lemmas")
-        defined_parts = {statement.formula for statement in piece.statements if statement.defined}
-        require(all(statement.formula in defined_parts for statement in piece.statements), "no cell is defined")
+        require(piece.keeps_support(), "a table may change its support")
+        require(all(map(piece.holds, piece.defined.values())), "the claim does not follow from the lemmas")
+        yield piece
 
 
-def check(claim: Claim, proof: Any, effort: Effort) -> None:
-    """Return if `proof`, which may be any JSON value, proves the claim. Raise `Rejected` or `Exhausted` otherwise."""
-    defined: dict[int, bool] = {}
+def check(claim: Claim, proof: Any, effort: Effort) -> list[Piece]:
+    """Return if `proof`, which may be any JSON value, proves the claim. Raise `Rejected` or `Exhausted` otherwise.
+
+    The pieces returned cover the range. Whether any setting lies within it is not part of a proof.
+    """
     try:
-        for node, piece in zip(proof, faces(claim, effort), strict=True):
-            _check(node, piece, defined)
-    except (Rejected, Exhausted):
-        raise
+        trees = zip(proof, faces(claim, effort), strict=True)
+        leaves = [leaf for node, face in trees for leaf in _leaves(node, face)]
     except GriceanError as error:
         raise Rejected(error.message) from error
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise Rejected("the proof is malformed") from error
-    require(defined, "the range is empty")
+    require(leaves, "the range is empty")
+    require(all(leaf.defined.keys() == leaves[0].defined.keys() for leaf in leaves), "the claim is undefined in places")
+    require(leaves[0].has_content(), "no cell is defined")
+    return leaves

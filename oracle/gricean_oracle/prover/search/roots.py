@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -12,26 +11,15 @@ from flint import ctx, fmpq, fmpq_poly
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import ZERO, Cell, to_fraction, walk
 from gricean_oracle.formulas import Formulas
-from gricean_oracle.prover.calculus import derivative, names_in, substitute
-from gricean_oracle.prover.ladder import Ladder
-from gricean_oracle.prover.points import at_share, fraction_of, sign_at, simplest
+from gricean_oracle.prover.checker.calculus import derivative, names_in, substitute
+from gricean_oracle.prover.checker.witnesses import Root, sign_at
+from gricean_oracle.prover.search.ladder import Ladder
+from gricean_oracle.prover.search.points import at_share, fraction_of, simplest
 from gricean_oracle.quotients import FormulaTooLarge
 from gricean_spec.intervals import Interval
 
 NARROW = Fraction(1, 10**15)  # a bracket's width, relative to its root
 _MOST_DEGREE = 400
-
-
-@dataclass(frozen=True)
-class Root:
-    """`factor` has opposite signs at `low` and `high`."""
-
-    name: str
-    factor: Cell
-    low: Fraction
-    high: Fraction
-    exact: Cell | None = None
-    polynomial: str | None = None
 
 
 def solve(ladder: Ladder, factor: Cell, name: str) -> tuple[Cell, Cell] | None:
