@@ -59,6 +59,11 @@ UNDEFINED = Cell("undefined", (), "nan", None, True, False)
 NOT_FINITE = frozenset((INFINITY, MINUS_INFINITY, UNDEFINED))
 
 
+def cells_made() -> int:
+    """A count that rises with each cell that is made, in any graph."""
+    return next(_serials)
+
+
 def walk(*roots: Cell, known: Container[Cell] = ()) -> Iterator[Cell]:
     """Every cell under the roots, once, each after its operands. It does not look under `known` cells."""
     found = {root for root in roots if root not in known}

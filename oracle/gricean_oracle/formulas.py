@@ -94,7 +94,7 @@ class Formulas:
             if self.forms.is_negative(polynomial, form.generators):
                 polynomial, constant = -polynomial, constant * (-1) ** times
             terms = self._terms(form, polynomial)
-            if len(terms) == 1 and not terms[0].below:
+            if len(terms) == 1:
                 constant *= terms[0].coefficient ** times
                 sums += [_raised(part, times) for part in terms[0].above]
             else:
@@ -123,13 +123,13 @@ class Formulas:
             groups.setdefault((rest, bool(lone)), (rest, []))[1].append((lone or fmpz(0), coefficient))
         written = []
         for rest, members in groups.values():
-            product = self._monomial(_powers(rest))
+            factors = self._monomial(_powers(rest)).above  # A polynomial has no negative powers.
             if not members[0][0]:
-                written.append(Product(members[0][1], product.above, product.below))
+                written.append(Product(members[0][1], factors))
                 continue
             for base, unit, _ in _recombine(members):
                 base, unit = (1 / base, -unit) if base < 1 else (base, unit)
-                written.append(Product(unit, [*product.above, Call("log", Product(base))], product.below))
+                written.append(Product(unit, [*factors, Call("log", Product(base))]))
         return written
 
     def _monomial(self, powers: Powers) -> Product:
@@ -159,24 +159,25 @@ class Formulas:
             else:
                 exponents.append(key.form.scaled(power))
 
-        product = Product(fmpq(1))
+        above: list[Expression] = []
+        below: list[Expression] = []
         for rest, members in primes.values():
             for number, unit, own in _recombine(members):
                 if rest.generators:
                     multiply_by(Product(number), rest.scaled(unit))
                 else:
-                    (product.above if unit > 0 else product.below).append(self._radical(number, unit, own))
+                    (above if unit > 0 else below).append(self._radical(number, unit, own))
         for base, terms in sorted(raised.values(), key=lambda entry: not entry[0].text[0].isdigit()):
             exponent = total(terms) if len(terms) > 1 else terms[0]
             if not exponent.numerator.is_zero():
                 is_below = all(coefficient < 0 for coefficient in exponent.numerator.coeffs())
                 written = self(-exponent if is_below else exponent)
                 power_of_base = base if written.text == "1" and not isinstance(base, Product) else Power(base, written)
-                (product.below if is_below else product.above).append(power_of_base)
+                (below if is_below else above).append(power_of_base)
         if polynomials := [form for form in exponents if form.denominator.is_one()]:
-            product.above.append(Call("exp", self(total(polynomials))))
-        product.above += [Call("exp", self(form)) for form in exponents if not form.denominator.is_one()]
-        return product
+            above.append(Call("exp", self(total(polynomials))))
+        above += [Call("exp", self(form)) for form in exponents if not form.denominator.is_one()]
+        return Product(fmpq(1), above, below)
 
     def _radical(self, number: fmpq, unit: fmpq, primes: list[tuple[fmpz, fmpq]]) -> Power:
         """number ** |unit|. SymPy would multiply out its whole part, so that must be within the budget."""

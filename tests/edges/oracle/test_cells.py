@@ -8,7 +8,18 @@ import pytest
 from flint import arb, ctx, fmpq, fmpz
 
 from gricean_oracle.balls import Balls, Refinement, ball_power, ball_sign
-from gricean_oracle.cells import FOLDED_BITS, INFINITY, MINUS_INFINITY, ONE, UNDEFINED, ZERO, Graph, terms_of, walk
+from gricean_oracle.cells import (
+    FOLDED_BITS,
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    UNDEFINED,
+    ZERO,
+    Graph,
+    cells_made,
+    terms_of,
+    walk,
+)
 from gricean_oracle.rules import Meaningless, Rules, generic_point
 from gricean_oracle.tables import Tables
 from gricean_spec import Model, Parameter, load
@@ -451,3 +462,28 @@ def test_a_condition_outside_any_table_has_no_node():
 
 def test_the_log_of_one_is_the_number_zero(read):
     assert read.rules.log(ONE) is ZERO
+
+
+def test_a_common_factor_is_found_on_either_side_of_a_product(read):
+    b, p, factor, late = map(read, ("b", "p", "exp(c)", "exp(a)"))
+    graph = read.rules.graph
+    for x, y in ((b, p), (b, late), (late, p)):
+        difference = graph.difference(graph.multiply(x, factor), graph.multiply(y, factor))
+        assert difference is graph.multiply(factor, graph.subtract(x, y))
+
+
+def test_a_sum_gains_a_sign_when_its_doubtful_term_cancels(read):
+    assert read("(a*b + a + c) - c").sign == 1
+
+
+def test_a_short_sum_is_opened_and_a_long_one_is_shared(read):
+    long = read("a + b + p + n + c")
+    assert read("(a + b + p + n) - a") is read("b + p + n")
+    assert long in read("((a + b + p + n + c) + w) + t").operands
+
+
+def test_the_count_of_cells_rises_with_each_new_one(read):
+    a, b = read("a"), read("b")
+    before = cells_made()
+    read.rules.multiply(read.rules.exp(a), b)
+    assert cells_made() - before >= 2

@@ -300,3 +300,29 @@ def test_a_formula_that_is_too_large_is_tried_once(monkeypatch):
 def test_a_radical_too_large_to_write_is_refused():
     with pytest.raises(FormulaTooLarge):
         formula("3**(200000 + 1/2)").text()
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [("a*a**b", "a**(b + 1)"), ("a**b/a**p", "a**(b - p)"), ("a**-b/a", "1/a**(b + 1)")],
+)
+def test_the_exponents_of_one_base_are_added(text, written):
+    assert formula(text).text() == written
+
+
+def test_a_sum_stays_in_brackets_when_its_exponents_add_up_to_one():
+    text = formula("b*(a + 1)**(1/2)*(a + 1)**(1/1001)*(a + 1)**(999/2002)").text()
+    assert number(text) == pytest.approx(number("b*(a + 1)"))
+
+
+def test_a_common_factor_stays_if_cancelling_it_would_make_a_formula_long():
+    assert formula("(exp(71*c) + 1)/(exp(3*c) + 1)").text() == "(exp(71*c) + 1)/(exp(3*c) + 1)"
+
+
+@pytest.mark.parametrize("text", ["(c - a)/2", "(a - c)/2", "-(c + a)/2", "(n - c)/2", "(c - n)/2"])
+def test_a_sum_opens_with_a_positive_term_and_takes_in_a_minus_sign_if_it_can(text):
+    assert formula(text).text() == text
+
+
+def test_sympy_gets_a_radical_that_would_hang_it_whole():
+    assert float(formula("24**0.7310587").sympy()) == pytest.approx(24**0.7310587)

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from gricean_oracle import integers
 from gricean_oracle.forms import NormalForms, factor, take_out_content
 from gricean_oracle.integers import CoprimeBasis
-from gricean_oracle.quotients import Budget, FormulaTooLarge, align, total
+from gricean_oracle.quotients import Budget, FormulaTooLarge, align, collect, total
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Tables
 from gricean_spec import Model, Parameter, load
@@ -335,3 +335,29 @@ def test_a_multiple_of_a_base_does_not_split_it():
 def test_a_number_of_64_bits_is_factored_whole():
     p, q = 2**32 - 5, 2**32 - 17
     assert CoprimeBasis().factor(fmpz(p * q)) == {p: 1, q: 1}
+
+
+def test_unmerged_powers_of_one_exponential_multiply_and_add():
+    apart = form("exp(a/2)*exp(a/3) + 2*exp(5*a/6)", merged_degree=1)
+    assert len(apart.generators) == 3
+    assert [(p, q, c) for ((_, p, q),), c in collect(apart.numerator, apart.generators).items()] == [(5, 6, 3)]
+
+
+def test_an_exponential_is_rescaled_beside_a_generator_that_is_not():
+    assert form("b*exp(a/2) * exp(a/3) / (b*exp(5*a/6))").rational == 1
+
+
+def test_a_quotient_is_reduced_again_when_its_generators_merge():
+    forms, cells = prepared("(exp(a/2) + exp(a/3))/(exp(a/2) + 2*exp(a/3))", "exp(a/6)", merged_degree=1)
+    merged, _ = forms.together(cells)
+    (x,) = merged.numerator.context().gens()
+    assert (merged.numerator, merged.denominator) == (x + 1, x + 2)
+
+
+def test_the_degree_of_each_generator_is_limited():
+    with pytest.raises(FormulaTooLarge):
+        form("a**3 * b**3 * a + 1", degree=3)
+
+
+def test_a_quotient_shows_its_generators():
+    assert repr(form("a/(b + 1)")) in ("(g0)/(g1 + 1) in [a, b]", "(g1)/(g0 + 1) in [b, a]")

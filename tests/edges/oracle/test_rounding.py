@@ -3,14 +3,17 @@
 import gc
 import math
 import sys
-from decimal import Context, Decimal
+from decimal import Context, Decimal, localcontext
 from fractions import Fraction as F
+from itertools import product
 
 import pytest
 import sympy
 from flint import arb, ctx, fmpq
 
 from gricean_oracle import exact_doubles, exact_values
+from gricean_oracle.balls import Balls
+from gricean_oracle.forms import NormalForms
 from gricean_oracle.rounding import ball_to_decimal, doubles_around, rational_to_decimal, rational_to_double
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Tables
@@ -254,3 +257,38 @@ def test_the_garbage_collector_rests_while_cells_are_built(monkeypatch):
     monkeypatch.setattr(Tables, "table", lambda *arguments: running.append(gc.isenabled()) or table(*arguments))
     value("1")
     assert running == [False]
+
+
+@pytest.mark.parametrize("power", [93, 485, 13_301, 42_039, 254_370])
+def test_a_power_of_two_just_below_a_power_of_ten_starts_with_nines(power):
+    def expected(digits):
+        return Context(prec=digits).power(2, power)
+
+    nearly = fmpq(2 ** (power + 100), 2**100 - 1)
+    assert Decimal(rational_to_decimal(nearly, 9)) == expected(9)
+    for precision, digits in product(range(2, 30), range(1, 9)):
+        text = ball_to_decimal(arb(2) ** power, digits, precision)
+        assert text is None or Decimal(text) == expected(digits)
+
+
+def test_the_largest_subnormal_is_not_rounded_twice():
+    with ctx.workprec(200):
+        just_below_a_tie = arb(((2**53 - 1) * 2**80 - 1) * fmpq(2) ** -1155)
+        assert doubles_around(just_below_a_tie) == (math.nextafter(sys.float_info.min, 0),) * 2
+
+
+def test_a_ball_with_too_few_bits_for_many_digits_is_no_tie():
+    with localcontext(Context(prec=900)):
+        expected = (1 + Decimal(-550).exp()).ln()
+    assert Decimal(value("log(exp(550) + 1) - 550").decimal(600)) == Context(prec=600).plus(expected)
+
+
+def test_a_rational_needs_neither_a_normal_form_nor_a_ball(monkeypatch):
+    third = value("1/3")
+    for slow in (NormalForms, Balls):
+        monkeypatch.setattr(slow, "__call__", lambda *_: pytest.fail("A table may have a million of these."))
+    assert (third.rational, third.text(), third.decimal(2), third.double()) == (F(1, 3), "1/3", "0.33", 1 / 3)
+
+
+def test_exponentials_are_counted_once_each():
+    assert [value(text, ["a"]).exponentials for text in ("log(a)", "exp(a)/(exp(a) + exp(exp(2)))")] == [0, 3]

@@ -6,6 +6,7 @@ import pytest
 
 from gricean_oracle import exact_values, validity
 from gricean_oracle.ranges import narrowed
+from gricean_oracle.rules import Rules
 from gricean_spec import Axis, BadInput, Model, Parameter, load, normalize, table
 from gricean_spec.errors import Undecided
 from gricean_spec.intervals import Interval
@@ -144,7 +145,6 @@ def test_a_polynomial_too_large_to_expand_is_not_taken_on_trust(monkeypatch):
         ("1/(x - 57)", "30 < x < 60", r"is 0 at x=57,"),
         ("1/(x - 5010)", "x > 5000", r"is 0 at x=5010,"),
         ("1/(x - 5002)", "x > 5000", r"is 0 at x=5002,"),
-        ("1/(x - 43.5)**2", "30 < x < 60", r"is 0 at x=43.5,"),
         ("1/((x - 3)*(x - 50))", "x > 20", r"is positive at x=1000, and negative elsewhere"),
         ("1/(log(exp(100) + x) - 100)", "x > -50", r"^no one formula"),
         ("steep", None, r"test_validity.py.*cannot show that a divisor in steep"),
@@ -182,3 +182,31 @@ def test_a_bound_that_is_hard_to_compute_is_still_rounded_outward(shift):
     for where in (f"x > {bound}", f"x < {bound}"):
         within = narrowed({"x": Interval()}, MODEL.bounds(where, ["x"]))["x"]
         assert F(1) in within
+
+
+def test_a_negative_denominator_turns_a_sign_round():
+    # Below 1 the exponent, −1/(x − 1), takes every positive value.
+    assert not is_given("1/(exp(1/(1 - x)) - 2)", "x < 1")
+
+
+def test_a_dip_is_cleared_by_cutting_the_range_in_two():
+    # It comes within 0.03 of 0 at the centre, and has roots near −1 and 2.
+    assert is_given("1/(((x - 1/2)**2 + 1/100) * (x + 1) * (2 - x) + 1/1000)", "0 < x < 1")
+
+
+def test_a_root_is_looked_for_at_each_twentieth_of_a_range():
+    with pytest.raises(BadInput, match=r"is 0 at x=43.5,"):
+        formula("1/(x - 43.5)**2", "30 < x < 60")
+
+
+@pytest.mark.parametrize("where", ["x > 2 and x < 1", "x > 1 and x < 1"])
+def test_bounds_that_leave_no_inside_are_refused(where):
+    with pytest.raises(BadInput, match=r"no range for x"):
+        formula("x", where)
+
+
+def test_a_condition_from_no_table_is_refused_too():
+    rules = Rules({"x": Interval()})
+    rules.log(rules.graph.variable("x"))
+    with pytest.raises(BadInput, match=r"^no one formula"):
+        validity.require_throughout(rules.conditions, rules)
