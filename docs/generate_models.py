@@ -14,8 +14,9 @@ HEAD = """\
 <!-- Written by generate_models.py from the model files. Edit those, and run it again. -->
 
 Each model is one file in `spec/gricean_spec/models/`, in the language that [your own models](writing-models.md) use. To
-extend one, copy its file and give the copy's path in place of its name. `gricean show MODEL` prints what is below, with
-the given values and each finding's claim, and `gricean prove MODEL` decides the findings.
+[extend one](writing-models.md#extend-a-shipped-model), save what `gricean show MODEL --source` prints.
+`gricean show MODEL` prints what is below, with the given values and each finding's claim, and `gricean prove MODEL`
+decides the findings.
 
 `f(a | b) ∝ g` means g divided by its sum over a, and `[p]` is 1 where p holds and 0 elsewhere. A finding marked
 **false** is a statement that gricean refutes. Settings that a finding's range does not name have their defaults.

@@ -1,7 +1,7 @@
 """The longer of two synonyms comes to mean the rarer thing, over five levels of reasoning.
 
-Horn's division of pragmatic labour, derived in the manner of Bergen, Levy and Goodman (2016): the first listener does
-not know whether each form has been narrowed to one meaning, and the later levels amplify what that listener infers.
+The division of pragmatic labour, from the lexical uncertainty of Bergen, Levy and Goodman (2016): the first listener
+does not know whether each form has been narrowed to one meaning, and the later levels amplify what it infers.
 """
 
 from itertools import product

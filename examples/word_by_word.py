@@ -1,7 +1,7 @@
 """A speaker who chooses one word at a time, each to be informative about the object given the words so far.
 
-In the manner of Cohn-Gordon, Goodman and Potts (2019). A phrase is a noun, alone or with a colour. An unfinished phrase
-fits an object as far as its completions are true of it. Each word costs `cost`, and stopping is free.
+This is incremental RSA. A phrase is a noun, alone or with a colour. An unfinished phrase fits an object as far as its
+completions are true of it. A second word costs `cost`, and stopping is free.
 """
 
 from typing import Literal

@@ -26,9 +26,14 @@ __all__ = sorted(_HOMES)
 if TYPE_CHECKING:
     # For editors and type checkers.
     from gricean.api import compile, evaluate, exact  # noqa: F401
-    from gricean.checking import check, vectors  # noqa: F401
-    from gricean.fitting import compare, fit, log_likelihood  # noqa: F401
-    from gricean.proving import prove, region, verify  # noqa: F401
+    from gricean.checking import Mismatch, WebPPL, check, vectors  # noqa: F401
+    from gricean.display import latex  # noqa: F401
+    from gricean.fitting import Comparison, Fit, compare, dataset, fit, log_likelihood  # noqa: F401
+    from gricean.plots import plot  # noqa: F401
+    from gricean.proving import Proved, Refuted, Region, Unknown, decide_findings, prove, region, verify  # noqa: F401
+    from gricean.reporting import report  # noqa: F401
+    from gricean.testing import conformance_tests, finding_tests  # noqa: F401
+    from gricean_oracle import FormulaTooLarge  # noqa: F401
     from gricean_spec import *  # noqa: F403
 
 if "IPython" in sys.modules:

@@ -7,7 +7,7 @@ import numpy as np
 from gricean_impl import Compiled
 from gricean_spec import graph
 from gricean_spec.labels import label_text
-from gricean_spec.nodes import Dimension, Node, Normalize, Rename, Select, Sum
+from gricean_spec.nodes import Dimension, Node, Normalize, Rename, Select, Sum, as_created
 from gricean_spec.questions import Query
 
 _MOST_STEPS = 300
@@ -47,8 +47,7 @@ def cause(query: Query, index: int, point: Mapping[str, float]) -> str:
         node, cell = deeper
     else:
         return "an earlier table is undefined"
-    axes = sorted(cell, key=lambda axis: axis.serial)
-    row = ", ".join(f"{axis.name}={label_text(axis.labels[cell[axis]])}" for axis in axes)
+    row = ", ".join(f"{axis.name}={label_text(axis.labels[cell[axis]])}" for axis in as_created(cell))
     place = (f" at {row}" if row else "") + (f" ({node.source})" if node.source else "")
     name = node.source and node.source.table
     if isinstance(node, Normalize):

@@ -78,6 +78,8 @@ def _print_version(asked: bool) -> None:
 def _run(arguments: list[str]) -> None:
     import typer
 
+    from gricean.cli.repeats import Command
+
     app = typer.Typer(
         help=_HELP,
         add_completion=False,
@@ -97,7 +99,7 @@ def _run(arguments: list[str]) -> None:
 
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
         command = import_module(f"gricean.cli.{name}").command
-        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(_exiting(command))
+        app.command(name, cls=Command, short_help=(command.__doc__ or "").partition("\n")[0])(_exiting(command))
     app(arguments, prog_name="gricean")
 
 

@@ -9,7 +9,7 @@ from gricean.cli import options, program_arguments
 from gricean.output import Format, print_json, print_rows, say
 from gricean_spec import BadInput, load
 from gricean_spec.errors import did_you_mean
-from gricean_spec.loading import run_file
+from gricean_spec.programs import run_file
 
 
 def command(

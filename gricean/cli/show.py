@@ -2,15 +2,19 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
 
 from gricean.cli import options
 from gricean.equations import equations, latex_block
 from gricean.output import Format, json_settings, latex_text, print_json, print_rows, say
 from gricean.output.formats import json_value
-from gricean_spec import Finding, Instance, Table, load
+from gricean_spec import BadInput, Finding, Instance, Table, load
 from gricean_spec.errors import shorten
 from gricean_spec.labels import plain_label
+from gricean_spec.nodes import as_created
 from gricean_spec.structure import Argument
 
 _KINDS = {
@@ -25,7 +29,10 @@ _KINDS = {
 
 
 def command(
-    model: options.ModelArgument, set_: options.Set = None, format: options.FormatOption = Format.table
+    model: options.ModelArgument,
+    set_: options.Set = None,
+    format: options.FormatOption = Format.table,
+    source: Annotated[bool, Option("--source", help="Print the model's Python file, to save and extend.")] = False,
 ) -> None:
     """Show a model's settings, equations and findings.
 
@@ -34,14 +41,20 @@ def command(
 
     Example: gricean show qing-franke --set speaker_goal=action
     """
+    if source and (set_ or format is not Format.table):
+        raise BadInput("--source prints the file as it is", "leave out --set and --format.")
     instance = load(model, **options.read_settings(set_))
+    if source:
+        text = Path(instance.family.file).read_text(encoding="utf-8")
+        print(text.replace("from gricean_spec import ", "from gricean import "), end="")
+        return
     {Format.table: _terminal, Format.json: _json, Format.csv: _csv, Format.latex: _latex}[format](instance)
 
 
 def signature(name: str, table: Table) -> str:
     """The query for a whole table, with its axes."""
     sides = [table.outcomes, table.conditions] if table.outcomes else [table.axes]
-    names = [", ".join(axis.name for axis in sorted(side, key=lambda axis: axis.serial)) for side in sides if side]
+    names = [", ".join(axis.name for axis in as_created(side)) for side in sides if side]
     return f"{name}({' | '.join(names)})" if names else name
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from gricean.equations.styles import GREEK
 from gricean_spec import Axis, Instance, Parameter, Table
-from gricean_spec.nodes import Dimension
+from gricean_spec.nodes import Dimension, as_created
 from gricean_spec.tables import Form
 
 _MOST_ROWS, _MOST_COLUMNS = 24, 12
@@ -51,7 +51,7 @@ class Outline:
     def __init__(self, model: Instance) -> None:
         tables = list(_in_order_of_use(list(model.tables.values())))
         used = {axis for table in tables for axis in table.axes}
-        self.axes = {axis.name: axis for axis in sorted(used, key=lambda axis: axis.serial)}
+        self.axes = {axis.name: axis for axis in as_created(used)}
         self.definitions: list[tuple[str, Table]] = []
         self.names: dict[int, str] = {}
         self.answers: dict[int, Table] = {}  # for each pool, the table of what its function returns

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from gricean.output.formats import latex_text
+from gricean.output.formats import latex_number, latex_text
 from gricean.output.streams import printable
 
 _GREEK_NAMES = "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
@@ -89,7 +89,7 @@ class Latex(Text):
         return f"\\text{{{latex_text(text)}}}"
 
     def number(self, text: str) -> str:
-        return re.sub(r"e\+?(-?)0*(\d+)$", r" \\times 10^{\1\2}", text)
+        return latex_number(text)
 
     def sign(self, sign: str) -> str:
         return ", " if sign == "," else f" {_LATEX_SIGNS.get(sign, sign)} "

@@ -10,8 +10,8 @@ from typing import Any
 from gricean.equations.outline import Outline, fits
 from gricean.equations.styles import Text
 from gricean_spec import Table
-from gricean_spec.nodes import Dimension, Label
-from gricean_spec.numerals import as_rational, rational_text
+from gricean_spec.nodes import Dimension, Label, as_created
+from gricean_spec.numerals import as_float, as_rational, rational_text
 from gricean_spec.tables import as_table
 
 Indices = Mapping[str, str]  # what stands for each axis: an index, a primed one, or a label
@@ -36,15 +36,13 @@ class Written:
     binding: Binding = Binding.ATOM
 
 
-def _in_order(axes: Iterable[Dimension]) -> list[Dimension]:
-    return sorted(axes, key=lambda axis: axis.serial)
-
-
 def _arguments(table: Table) -> tuple[Sequence[Dimension], Sequence[Dimension]]:
     """The axes left and right of the bar."""
     if table.form.kind == "table":
         return table.form.options["axes"], ()
-    return (_in_order(table.outcomes), _in_order(table.conditions)) if table.outcomes else (_in_order(table.axes), ())
+    if not table.outcomes:
+        return as_created(table.axes), ()
+    return as_created(table.outcomes), as_created(table.conditions)
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,7 @@ class Writer:
 
     def _number(self, number: Fraction) -> Written:
         # As people write given values: 0.5 beside 0.35, and 1/3 only where no decimal is exact.
-        is_decimal = number.denominator > 1 and abs(number) < 10**15 and as_rational(float(number)) == number
+        is_decimal = number.denominator > 1 and abs(number) < 10**15 and as_float(number) is not None
         text = repr(float(number)) if is_decimal else rational_text(number)
         is_compound = "/" in text or ("e" in text and not self.style.is_flat)
         binding = Binding.NEGATIVE if number < 0 else Binding.OPEN if is_compound else Binding.ATOM
@@ -211,6 +209,10 @@ class Writer:
         match kind, parts:
             case "add", [_, right] if operands[0].form.options.get("value") == 0:  # how Python's sum() starts
                 return right
+            case "multiply", [_, right] if operands[0].form.options.get("value") == 1:  # and math.prod()
+                return right
+            case "abs", [part]:
+                return Written(style.fence("||", part.text))
             case "add" | "subtract", [left, right]:
                 sign = style.sign("+" if kind == "add" else "−")
                 return Written(style.row(left.text, sign, self._tight(right, Binding.OPEN).text), Binding.SUM)

@@ -13,7 +13,16 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from gricean.output.formats import LATEX_FOOT, Format, csv_field, json_settings, json_value, latex_head, latex_text
+from gricean.output.formats import (
+    LATEX_FOOT,
+    Format,
+    csv_field,
+    json_settings,
+    json_value,
+    latex_head,
+    latex_number,
+    latex_text,
+)
 from gricean.output.streams import note, printable
 from gricean_spec import Instance
 from gricean_spec.labels import plain_label
@@ -127,8 +136,7 @@ def _latex(block: Block, digits: int | None, first: bool) -> str:
     values = []
     if block.floats is not None:
         numbers = block.numbers(digits, r"\mathrm{undefined}", r"\infty").flat
-        powers = (re.sub(r"e\+?(-?)0*(\d+)$", r" \\times 10^{\1\2}", text) for text in numbers)
-        values.append(_texts(map("${}$".format, powers)).reshape(block.shape))
+        values.append(_texts(f"${latex_number(text)}$" for text in numbers).reshape(block.shape))
     if block.exact is not None:
         values.append(block.formulas("${}$".format, ""))
     head = latex_head(block.columns(fixed=False)) if first else ""

@@ -12,7 +12,7 @@ from typing import Any
 from gricean.output.streams import printable
 from gricean_spec import Instance, Table
 from gricean_spec.notation.writing import write
-from gricean_spec.numerals import as_rational, parse_rational, rational_text
+from gricean_spec.numerals import as_float, as_rational, parse_rational, rational_text
 
 
 class Format(StrEnum):
@@ -39,6 +39,11 @@ def latex_text(text: object) -> str:
     return printable(str(text)).translate(str.maketrans(_LATEX))
 
 
+def latex_number(text: str) -> str:
+    """1e-07 with its power of ten written out."""
+    return re.sub(r"e\+?(-?)0*(\d+)$", r" \\times 10^{\1\2}", text)
+
+
 def csv_field(value: object) -> str:
     """One field. Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
     text = "" if value is None else str(value)
@@ -58,9 +63,7 @@ def json_value(value: Any) -> Any:
     if (number := as_rational(value)) is not None:
         if number.denominator == 1 and abs(number) <= 2**53:
             return number.numerator
-        return (
-            float(number) if abs(number) < 10**308 and as_rational(float(number)) == number else rational_text(number)
-        )
+        return as_float(number) or rational_text(number)
     if hasattr(value, "to_dict"):
         value = value.to_dict("index") if value.ndim == 2 else value.to_dict()
     if isinstance(value, Mapping):
@@ -76,10 +79,10 @@ def print_json(content: Any) -> None:
     print(json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False))
 
 
-def latex_head(columns: Sequence[str]) -> str:
-    return (
-        f"\\begin{{tabular}}{{{'l' * len(columns)}}}\n\\hline\n{' & '.join(map(latex_text, columns))} \\\\\n\\hline\n"
-    )
+def latex_head(columns: Sequence[str], sides: str | None = None) -> str:
+    """`sides` has l or r for each column. By default all are on the left."""
+    heading = " & ".join(map(latex_text, columns))
+    return f"\\begin{{tabular}}{{{sides or 'l' * len(columns)}}}\n\\hline\n{heading} \\\\\n\\hline\n"
 
 
 LATEX_FOOT = "\\hline\n\\end{tabular}\n"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gricean_spec import graph, limits
 from gricean_spec.errors import BadInput
-from gricean_spec.nodes import Axes, Cellwise, Constant, Node, Rename, Select, Sum, walk
+from gricean_spec.nodes import Axes, Cellwise, Constant, Node, Operation, Rename, Select, Sum, walk
 
 _PRECISION, _SPARE = 120, 20  # digits, and how many of them rounding may spoil
 _WIDEST = 400  # places from the decimal point; doubles end at 324
@@ -18,11 +18,12 @@ _SIMPLE = 10**30  # the largest denominator of a rational that is recognised fro
 
 
 def align(cells: NDArray[Any], axes: Axes, to: Axes) -> NDArray[Any]:
+    """The cells of a table over `axes`, shaped to broadcast over `to`."""
     return cells.reshape([len(axis) if axis in axes else 1 for axis in to])
 
 
 def rational_cells(root: Node, what: str) -> NDArray[Any]:
-    """The cells, as fractions, of a table that is made from constants by + − × and ÷."""
+    """The cells, as fractions, of a table that is made from constants by + − × ÷ and whole powers."""
     cells: dict[Node, NDArray[Any]] = {}
     for node in walk(root):
         limits.require(node.size, limits.CALLED_CELLS, f"cells in {what}", "use fewer labels.")
@@ -30,11 +31,9 @@ def rational_cells(root: Node, what: str) -> NDArray[Any]:
         match node:
             case Constant():
                 result: Any = np.array([node.rational(code) for code in range(len(node.numbers))])[node.codes]
-            case Cellwise(operation="add" | "subtract" | "multiply" | "divide" | "negate" as operation):
+            case Cellwise(operation=operation) if operation in graph.ARITHMETIC:
                 aligned = [align(cells[operand], operand.axes, node.axes) for operand in node.operands]
-                if operation == "divide" and (aligned[1] == 0).any():
-                    raise BadInput(f"{what} divides by 0")
-                result = graph.ARITHMETIC[operation](*aligned)
+                result = _arithmetic(operation, aligned, what)
             case Sum():
                 result = inputs[0].sum(tuple(map(node.operands[0].axes.index, node.over)))
             case Select():
@@ -44,11 +43,33 @@ def rational_cells(root: Node, what: str) -> NDArray[Any]:
                 result = inputs[0].transpose([moved.index(axis) for axis in node.axes])
             case _:
                 raise BadInput(
-                    f"{what} must be made from numbers and numeric axes by + - * and /, without parameters",
+                    f"{what} must be made from numbers and numeric axes by + - * / and **, without parameters",
                     "make it an argument of the model function, or write it with table(lambda …).",
                 )
         cells[node] = np.asarray(result, dtype=object)
     return cells[root]
+
+
+def _arithmetic(operation: Operation, operands: list[NDArray[Any]], what: str) -> Any:
+    if operation == "power":
+        powers = np.asarray(np.frompyfunc(lambda *pair: graph.fold(operation, pair), 2, 1)(*operands))
+        if None in powers:
+            raise BadInput(f"{what} has a fractional power, or divides by 0")
+        return powers
+    if operation == "divide" and (operands[1] == 0).any():
+        raise BadInput(f"{what} divides by 0")
+    return graph.ARITHMETIC[operation](*operands)
+
+
+def absolute(node: Node) -> Node:
+    """|x|. It is worked out now where it is rational, so that it can be compared, and is otherwise the root of x²."""
+    try:
+        cells = rational_cells(node, "abs")
+    except BadInput:
+        return graph.square_root(graph.cellwise("power", node, graph.scalar(2)))
+    numbers: dict[Fraction, int] = {}
+    codes = [numbers.setdefault(abs(cell), len(numbers)) for cell in cells.flat]
+    return graph.constant(node.axes, numbers, np.reshape(codes, node.shape))
 
 
 def approximate(root: Node) -> Fraction | None:

@@ -7,7 +7,8 @@ from typing import Any
 
 from gricean_spec import graph
 from gricean_spec.errors import BadInput, Source
-from gricean_spec.tables import Axis, Operand, Parameter, Table, as_table, check_name
+from gricean_spec.names import check_name
+from gricean_spec.tables import Axis, Operand, Parameter, Table, as_table
 
 
 @dataclass(frozen=True)
@@ -87,5 +88,8 @@ class Model:
         for name, t in [*self.tables.items(), *sys._getframe(1).f_locals.items()]:
             if isinstance(t, Table) and not isinstance(t, Axis | Parameter) and t.name is None:
                 t.name = name
-                for source in {id(node): node.source for node in (t.node, t.shown) if node.source}.values():
+                for source in filter(None, (t.node.source, t.shown.source)):
                     source.table = source.table or name
+
+    def __repr__(self) -> str:
+        return f"<Model of {', '.join(self.tables)}>"

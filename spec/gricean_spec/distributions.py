@@ -1,10 +1,11 @@
-"""Named distributions, and pooling by a question under discussion."""
+"""Distributions: from weights, from scores and by name. And pooling by a question under discussion."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +13,49 @@ from numpy.typing import NDArray
 from gricean_spec import graph, limits
 from gricean_spec.bounds import bounds
 from gricean_spec.constants import align, rational_cells
-from gricean_spec.errors import BadInput
+from gricean_spec.errors import BadInput, did_you_mean
 from gricean_spec.intervals import Interval
-from gricean_spec.nodes import Axes, Dimension, Node, union
+from gricean_spec.names import check_argument_order
+from gricean_spec.nodes import Axes, Dimension, Empty, Node, as_created, union
 from gricean_spec.numerals import whole_number
-from gricean_spec.tables import Axis, Form, Operand, Over, Table, as_table, dimension_of, distribution, exp, listed
+from gricean_spec.tables import Axis, Form, Operand, Over, Table, as_table, dimension_of, exp, listed
 
 _MOST_TRIALS = 20_000
+
+
+def _distribution(weights: Table, over: Over, empty: Empty, kind: str, operands: tuple[Table, ...]) -> Table:
+    if empty not in get_args(Empty):
+        raise BadInput(f"empty={empty!r} is not a rule for rows without mass", did_you_mean(empty, get_args(Empty)))
+    outcomes = union(weights.axis(axis) if isinstance(axis, str) else dimension_of(axis) for axis in listed(over))
+    if not outcomes:
+        raise BadInput(f"{kind} needs at least one axis", "write over=state, or over=(state, access).")
+    # One number stands for a flat table; a table that lacks the axis is more likely a slip.
+    if weights.axes and {axis.name for axis in weights.axes}.isdisjoint(axis.name for axis in outcomes):
+        names = ", ".join(axis.name for axis in outcomes)
+        raise BadInput(
+            f"{kind} is over {names}, and its table has only the axes {', '.join(a.name for a in weights.axes)}",
+            f"name an axis of the table; for a flat distribution write normalize(1, over={outcomes[0].name}).",
+        )
+    node = graph.normalize(weights.node, outcomes, empty)
+    shown = replace(node, empty="undefined") if empty == "zero" else None
+    form = Form(kind, operands, {"over": as_created(outcomes), "empty": empty})
+    return Table(node, form, outcomes, shown)
+
+
+def normalize(t: Operand, over: Over, empty: Empty = "undefined") -> Table:
+    """A distribution over the axes `over`, in proportion to `t`, for each label of the other axes.
+
+    A row without mass is undefined. With `empty="zero"` later tables read it as zeros; with "uniform" it is flat.
+    """
+    return _distribution(weights := as_table(t), over, empty, "normalize", (weights,))
+
+
+def softmax(t: Operand, over: Over, weight: Operand = 1, empty: Empty = "undefined") -> Table:
+    """normalize(weight * exp(t), over)."""
+    scores, weights = as_table(t), as_table(weight)
+    if graph.rational_of(weights.node) == 1:
+        return _distribution(exp(scores), over, empty, "softmax", (scores,))
+    return _distribution(weights * exp(scores), over, empty, "softmax", (scores, weights))
 
 
 def _counts(**tables: Table) -> tuple[Axes, list[NDArray[np.int32]]]:
@@ -33,7 +70,7 @@ def _counts(**tables: Table) -> tuple[Axes, list[NDArray[np.int32]]]:
     return axes, arrays
 
 
-def _over(axes: Axes, numbers: list[Any], codes: NDArray[Any]) -> Node:
+def _compact(axes: Axes, numbers: list[Any], codes: NDArray[Any]) -> Node:
     """A constant over only those axes along which `codes` is not broadcast."""
     kept = [axis for axis, length in zip(axes, codes.shape, strict=True) if length == len(axis)]
     return graph.constant(kept, numbers, codes.reshape([len(axis) for axis in kept]))
@@ -50,12 +87,20 @@ def _choose(axes: Axes, n: NDArray[np.int32], k: NDArray[np.int32], invert: bool
         for i in range(row):
             numbers.append(numbers[-1] * (row - i) // (i + 1))
     codes = (starts[np.maximum(n, 0)] + k) * ((k >= 0) & (k <= n))
-    return _over(axes, [x and Fraction(1, x) for x in numbers] if invert else numbers, np.asarray(codes))
+    return _compact(axes, [x and Fraction(1, x) for x in numbers] if invert else numbers, np.asarray(codes))
 
 
-def _whole(axes: Axes, cells: NDArray[np.int32]) -> Table:
+def _exponents(axes: Axes, cells: NDArray[np.int32]) -> Table:
+    """A negative count belongs to an impossible cell, which is 0 whatever its exponent."""
     cells = np.asarray(np.maximum(cells, 0))
-    return Table(_over(axes, list(range(int(cells.max()) + 1)), cells), Form("table"))
+    return Table(_compact(axes, list(range(int(cells.max()) + 1)), cells), Form("table"))
+
+
+def _outcomes_if_whole(axis: Dimension, k: NDArray[np.int32], fewest: Any, most: Any) -> list[Dimension]:
+    """The axis, if it has every possible count. Otherwise the cells do not sum to 1, and are no distribution."""
+    counts = np.sort(k, axis=None)
+    present = counts.searchsorted(most, "right") - counts.searchsorted(fewest)
+    return [axis] if np.all(present > most - fewest) else []
 
 
 def _at_least_zero(t: Table, what: str) -> Table:
@@ -72,8 +117,8 @@ def binomial(axis: Axis, n: Operand, p: Operand) -> Table:
     axes, (k, total) = _counts(**{"the labels of a binomial": axis, "n": trials})
     success, failure = (_at_least_zero(t, "p, a probability,") for t in (rate, 1 - rate))
     ways = Table(_choose(axes, total, k), Form("table"))
-    cells = ways * success ** _whole(axes, k) * failure ** _whole(axes, total - k)
-    return Table(cells.node, Form("binomial", (axis, trials, rate)), [outcome])
+    cells = ways * success ** _exponents(axes, k) * failure ** _exponents(axes, total - k)
+    return Table(cells.node, Form("binomial", (axis, trials, rate)), _outcomes_if_whole(outcome, k, 0, total))
 
 
 def hypergeometric(axis: Axis, population: Operand, successes: Operand, draws: Operand) -> Table:
@@ -83,14 +128,15 @@ def hypergeometric(axis: Axis, population: Operand, successes: Operand, draws: O
     axes, (k, size, marked, drawn) = _counts(**{"the labels of a hypergeometric": axis}, **given)
     ways = graph.cellwise("multiply", _choose(axes, marked, k), _choose(axes, size - marked, drawn - k))
     node = graph.cellwise("multiply", ways, _choose(axes, size, drawn, invert=True))
-    return Table(node, Form("hypergeometric", (axis, *given.values())), [outcome])
+    outcomes = _outcomes_if_whole(outcome, k, np.maximum(drawn - (size - marked), 0), np.minimum(marked, drawn))
+    return Table(node, Form("hypergeometric", (axis, *given.values())), outcomes)
 
 
 def normal(axis: Axis, mean: Operand, sd: Operand) -> Table:
     """A normal density, normalised on the labels of `axis`."""
     centre, spread = as_table(mean), as_table(sd)
     density = exp(-((axis - centre) ** 2) / (2 * _at_least_zero(spread, "sd") ** 2))
-    return distribution(density, axis, "undefined", "normal", (axis, centre, spread))
+    return _distribution(density, axis, "undefined", "normal", (axis, centre, spread))
 
 
 def beta(axis: Axis, a: Operand, b: Operand) -> Table:
@@ -100,7 +146,7 @@ def beta(axis: Axis, a: Operand, b: Operand) -> Table:
         raise BadInput(f"a beta distribution needs labels from 0 to 1, and {axis.name} has others")
     first, second = as_table(a), as_table(b)
     density = axis ** (first - 1) * (1 - axis) ** (second - 1)
-    return distribution(density, axis, "undefined", "beta", (axis, first, second))
+    return _distribution(density, axis, "undefined", "beta", (axis, first, second))
 
 
 def pool(t: Table, over: Over, by: Callable[..., Hashable], given: Over = ()) -> Table:
@@ -113,6 +159,9 @@ def pool(t: Table, over: Over, by: Callable[..., Hashable], given: Over = ()) ->
     axes = [*pooled, *questions]
     if not pooled or len(union(axes)) < len(axes):
         raise BadInput("pool needs at least one axis in `over`, and no axis twice in `over` and `given`")
+    if isinstance(by, Table) or not callable(by):
+        raise BadInput("`by` must be a function of the labels", "write by=lambda state: state > 0, say.")
+    check_argument_order(by, [axis.name for axis in axes])
     shape = tuple(map(len, axes))
     limits.require(prod(shape), limits.CALLED_CELLS, "cells to pool", "use fewer labels.")
     # Answers are numbered afresh for each question, so that the axis of answers stays short.

@@ -72,6 +72,8 @@ def _in_order(values: Any, axis: Axis, name: str, other: Axis | None, absent: in
             hint = did_you_mean(key, axis.labels)
             if other is not None and None not in map(Spellings(other.labels).find, values.keys()):
                 hint = "the lexicon looks transposed: it needs a row for each utterance."
+            elif axis.labels == tuple(range(len(axis))):
+                hint = f"the lexicon only numbers each {axis.name}: name them there too, or give the {name} as a list."
             raise BadInput(f"the {name} names {shorten(repr(key))}, which is no {axis.name} of the lexicon", hint)
         if position in found:
             raise BadInput(f"the {name} names {shorten(repr(axis.labels[position]))} twice", "give it one number.")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gricean_spec.errors import BadInput, Source
-from gricean_spec.labels import is_numeric
+from gricean_spec.labels import is_numeric, label_key
 from gricean_spec.nodes import (
     Axes,
     Cellwise,
@@ -83,7 +83,7 @@ def rational_of(node: Node) -> Fraction | None:
     return node.rational(int(node.codes)) if isinstance(node, Constant) and not node.axes else None
 
 
-def _fold(operation: Operation, values: Sequence[Fraction]) -> Fraction | None:
+def fold(operation: Operation, values: Sequence[Fraction]) -> Fraction | None:
     """The rational result of an operation on single numbers, where it plainly has one."""
     if operation not in ARITHMETIC or (operation == "divide" and values[1] == 0):
         return None
@@ -100,9 +100,13 @@ def _fold(operation: Operation, values: Sequence[Fraction]) -> Fraction | None:
 
 def cellwise(operation: Operation, *operands: Node) -> Node:
     values = [value for operand in operands if (value := rational_of(operand)) is not None]
-    if len(values) == len(operands) and (folded := _fold(operation, values)) is not None:
+    if len(values) == len(operands) and (folded := fold(operation, values)) is not None:
         return scalar(folded)
     return Cellwise(union(*(operand.axes for operand in operands)), operands, operation, source=caller())
+
+
+def square_root(node: Node) -> Node:
+    return cellwise("power", node, scalar(Fraction(1, 2)))
 
 
 def add_all(terms: Sequence[Node]) -> Node:
@@ -142,6 +146,17 @@ def rename(node: Node, old: Dimension, new: Dimension) -> Node:
     if old not in node.axes or old == new:
         return node
     return Rename(union(_without(node.axes, [old]), [new]), (node,), old, new, source=caller())
+
+
+def move(node: Node, old: Dimension, new: Dimension) -> Node:
+    """`rename`, where the new axis may have the labels in another order."""
+    old_keys, new_keys = (np.array(list(map(label_key, axis.labels)), dtype=object) for axis in (old, new))
+    if (old_keys == new_keys).all():
+        return rename(node, old, new)
+    # A permutation matrix lines them up.
+    parked = Dimension(f"{old.name}''", old.labels)
+    permutation = indicator([parked, new], old_keys[:, None] == new_keys)
+    return total(cellwise("multiply", permutation, rename(node, old, parked)), [parked])
 
 
 def normalize(node: Node, over: Iterable[Dimension], empty: Empty = "undefined") -> Normalize:

@@ -1,23 +1,20 @@
 """Finds a model by name or path, and runs its function."""
 
 import importlib
-import importlib.machinery
-import importlib.util
 import inspect
 import os
 import pkgutil
-import sys
-import traceback
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from gricean_spec import limits, models
 from gricean_spec.declarations import Model
-from gricean_spec.errors import BadInput, GriceanError, Source, did_you_mean, shorten
-from gricean_spec.nodes import Dimension, Variable, walk
+from gricean_spec.errors import BadInput, did_you_mean, shorten
+from gricean_spec.nodes import Dimension, Variable, as_created, walk
+from gricean_spec.programs import run_file, user_code
 from gricean_spec.structure import REQUIRED, Argument, arguments_of
 from gricean_spec.tables import created
 
@@ -25,28 +22,6 @@ from gricean_spec.tables import created
 def shipped_models() -> list[str]:
     names = (module.name for module in pkgutil.iter_modules(models.__path__))
     return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
-
-
-@contextmanager
-def user_code(file: str) -> Iterator[None]:
-    """Turn what goes wrong in a model file into bad input, at the innermost line of that file."""
-    try:
-        with redirect_stdout(sys.stderr):  # Standard output is for results.
-            yield
-    except (Exception, SystemExit) as error:
-        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == file]
-        source = Source(file, lines[-1]) if lines else None
-        if isinstance(error, GriceanError):
-            error.source = error.source or source
-            raise
-        if isinstance(error, SyntaxError) and error.filename and error.lineno:
-            raise BadInput(f"SyntaxError: {error.msg}", source=Source(error.filename, error.lineno)) from error
-        hint = None
-        if isinstance(error, NameError):
-            frame = list(traceback.walk_tb(error.__traceback__))[-1][0]
-            names = [name for name in (*frame.f_locals, *frame.f_globals) if not name.startswith("_")]
-            hint = did_you_mean(error.name, names)
-        raise BadInput(f"{type(error).__name__}: {shorten(error, 300)}", hint, source) from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +32,12 @@ class Equations:
     structure: Mapping[str, Any]
     parameters: Mapping[str, Variable]
     axes: Mapping[str, Dimension]  # in the order of their creation
+
+    def require_settings(self, names: Iterable[str], model: str) -> None:
+        known = {**self.structure, **self.parameters}
+        for name in names:
+            if name not in known:
+                raise BadInput(f"{model} has no setting {shorten(name)}", did_you_mean(name, known))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +61,8 @@ class Family:
         made: list[Variable] = []
         token = created.set(made)
         try:
-            with user_code(self.file):
+            # A shipped model fails only on its settings, so its lines would tell the user nothing.
+            with user_code(None if self.file.startswith(models.__path__[0]) else self.file):
                 model = self.function(**structure)
         finally:
             created.reset(token)
@@ -94,7 +76,7 @@ class Family:
             if parameters.setdefault(variable.name, variable) is not variable or variable.name in structure:
                 raise BadInput(f"two settings are named {variable.name}", "give each its own name.", variable.source)
         axes: dict[str, Dimension] = {}
-        for axis in sorted({axis for node in nodes for axis in node.axes}, key=lambda axis: axis.serial):
+        for axis in as_created({axis for node in nodes for axis in node.axes}):
             if axis.name in parameters or axis.name in structure:
                 source = parameters[axis.name].source if axis.name in parameters else None
                 raise BadInput(f"an axis and a setting are both named {axis.name}", "give each its own name.", source)
@@ -103,30 +85,14 @@ class Family:
         return Equations(model, structure, parameters, axes)
 
 
-def run_file(path: Path) -> Any:
-    """The module that a user's Python file defines."""
-    if not path.is_file():
-        raise BadInput(f"there is no Python file {path}", "check the path.")
-    file = str(path.resolve())
-    module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(f"gricean_model_{path.stem}", None))
-    module.__file__ = file
-    sys.modules[module.__name__] = module  # dataclasses look their module up
-    sys.path.insert(0, folder := os.path.dirname(file))  # as for a script, so that it may import its neighbours
-    try:
-        with user_code(file):
-            # Compiled afresh: cached bytecode would miss an edit made within the same second.
-            exec(compile(path.read_bytes(), file, "exec"), vars(module))
-    finally:
-        sys.path.remove(folder)
-    return module
-
-
 def find(source: Any) -> Family:
-    """The model that `source` stands for: a shipped name, the path of a `.py` file, a function or a `Model`."""
+    """The model that `source` stands for: a shipped name, a `.py` file, a function, its module or a `Model`."""
     if isinstance(source, Family):
         return source
     if isinstance(source, Model):
         return Family("model", "model", lambda: source, {}, "")
+    if isinstance(source, ModuleType):
+        return _family(source.__name__, source.__file__ or source.__name__, source)
     if callable(source):
         name = getattr(source, "__name__", "model")
         return Family(name, name, source, arguments_of(source), inspect.getdoc(source) or "")
@@ -134,13 +100,18 @@ def find(source: Any) -> Family:
         raise BadInput(f"{shorten(repr(source))} is not a model", "give a name, a path or a `model` function.")
     reference = os.fspath(source)
     if reference.lower().endswith(".py"):
-        name, module = Path(reference).stem, run_file(Path(reference))
-        if not callable(getattr(module, "model", None)):
-            raise BadInput(f"{reference} has no function named model", "define `def model() -> Model:` in it.")
-    elif reference in shipped_models():
-        name, module = reference, importlib.import_module(f"{models.__name__}.{reference.replace('-', '_')}")
-    else:
-        hint = did_you_mean(reference, shipped_models()) + " A model of your own is the path of a .py file."
-        raise BadInput(f"there is no model named {shorten(reference)}", hint)
+        return _family(Path(reference).stem, reference, run_file(Path(reference)))
+    if reference in shipped_models():
+        module = importlib.import_module(f"{models.__name__}.{reference.replace('-', '_')}")
+        return _family(reference, reference, module)
+    hint = did_you_mean(reference, shipped_models()) + " A model of your own is the path of a .py file."
+    if os.path.isfile(f"{reference}.py"):
+        hint = f"did you mean the file {reference}.py?"
+    raise BadInput(f"there is no model named {shorten(reference)}", hint)
+
+
+def _family(name: str, reference: str, module: ModuleType) -> Family:
+    if not callable(getattr(module, "model", None)):
+        raise BadInput(f"{reference} has no function named model", "define `def model() -> Model:` in it.")
     description = inspect.cleandoc(module.__doc__ or module.model.__doc__ or "")
     return Family(name, reference, module.model, arguments_of(module.model), description)

@@ -51,6 +51,11 @@ def union(*groups: Iterable[Dimension]) -> Axes:
     return tuple(found[name] for name in sorted(found))
 
 
+def as_created(axes: Iterable[Dimension]) -> Axes:
+    """The order in which people see axes: that in which the model made them."""
+    return tuple(sorted(axes, key=lambda axis: axis.serial))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Node:
     """`axes` are sorted by name, so an operand's axes are in the order of its parent's (but see `Rename`)."""

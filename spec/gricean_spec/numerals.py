@@ -46,15 +46,19 @@ def as_rational(value: object) -> Fraction | None:
     return None
 
 
+def as_float(number: Fraction) -> float | None:
+    """The float whose shortest decimal is `number`, if there is one."""
+    return float(number) if abs(number) < 10**308 and as_rational(float(number)) == number else None
+
+
 def rational_text(number: Fraction) -> str:
     """The shorter of a decimal and a fraction, each exact: 0.8, 1e-07, 1/3."""
     numerator = format(Decimal(number.numerator), "f")
     if number.denominator == 1 and len(numerator) <= 16:
         return numerator
     fraction = numerator if number.denominator == 1 else f"{numerator}/{Decimal(number.denominator):f}"
-    if abs(number) < 10**308 and Fraction(decimal := repr(float(number))) == number:
-        return min(decimal, fraction, key=len)
-    return fraction
+    decimal = as_float(number)
+    return fraction if decimal is None else min(repr(decimal), fraction, key=len)
 
 
 def whole_number(value: Fraction, what: str) -> int:

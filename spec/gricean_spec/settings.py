@@ -128,13 +128,9 @@ def _value(name: str, value: Any, equations: Equations) -> Node:
 
 
 def _instance(family: Family, equations: Equations, given: Mapping[str, Node], settings: Mapping[str, Any]) -> Instance:
+    equations.require_settings(settings, family.name)
     values = {name: node for name, node in given.items() if name in equations.parameters}
-    for name, value in settings.items():
-        if name in equations.parameters:
-            values[name] = _value(name, value, equations)
-        elif name not in equations.structure:
-            names = [*equations.structure, *equations.parameters]
-            raise BadInput(f"{family.name} has no setting {shorten(name)}", did_you_mean(name, names))
+    values |= {name: _value(name, value, equations) for name, value in settings.items() if name in equations.parameters}
     instance = Instance(family, equations, values, frozenset(settings))
     for name, node in instance.scope().written.items():
         if not variables(node):

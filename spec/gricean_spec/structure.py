@@ -11,8 +11,9 @@ from typing import Any, Literal
 
 from gricean_spec import graph
 from gricean_spec.errors import BadInput, did_you_mean, shorten
-from gricean_spec.numerals import as_rational, parse_rational, whole_number
-from gricean_spec.tables import Table, as_table, check_name
+from gricean_spec.names import check_name
+from gricean_spec.numerals import as_float, as_rational, parse_rational, whole_number
+from gricean_spec.tables import Table, as_table
 
 Kind = Literal["choice", "boolean", "whole", "real", "word", "list", "table", "any"]
 REQUIRED: Any = inspect.Parameter.empty
@@ -58,8 +59,11 @@ class Argument:
     def _choose(self, value: Any, choices: tuple[Any, ...]) -> Any:
         number = parse_rational(value) if isinstance(value, str) else as_rational(value)
         for choice in choices:
-            text = isinstance(value, str) and str(choice) in (value, isinstance(choice, str) or value.capitalize())
-            if text or (number is not None and number == as_rational(choice)):
+            # The command line writes True and None in lower case, but the case of a word matters.
+            spelt = isinstance(value, str) and (
+                value == str(choice) or (not isinstance(choice, str) and value.capitalize() == str(choice))
+            )
+            if spelt or (number is not None and number == as_rational(choice)):
                 return choice
         names = [str(choice).lower() if isinstance(choice, bool) else choice for choice in choices]
         raise BadInput(f"{self.name} cannot be {shorten(repr(value))}", did_you_mean(value, names))
@@ -79,8 +83,8 @@ class Argument:
         number = graph.rational_of(self._number(value).node)
         if number is None:
             return self._number(value)
-        is_float = abs(number) < 10**308 and as_rational(float(number)) == number
-        return float(number) if is_float and not isinstance(self.default, Fraction) else number
+        decimal = as_float(number)
+        return number if decimal is None or isinstance(self.default, Fraction) else decimal
 
     def _from_text(self, text: str) -> Any:
         if text.startswith(("[", "{")):

@@ -1,43 +1,34 @@
-"""The table language: axes, parameters, arithmetic, and the two ways to make a distribution."""
+"""The table language: axes, parameters and arithmetic."""
 
 import operator
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 from itertools import islice
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from gricean_spec import graph, limits
-from gricean_spec.constants import align, rational_cells
+from gricean_spec.comparing import RELATIONS, compare_cells, compare_labels
+from gricean_spec.constants import absolute, rational_cells
 from gricean_spec.errors import BadInput, did_you_mean, shorten
-from gricean_spec.intervals import Interval
+from gricean_spec.intervals import parse_interval
 from gricean_spec.labels import as_label, label_key, position_of
-from gricean_spec.nodes import Axes, Dimension, Empty, Label, Node, Operation, Variable, union
+from gricean_spec.names import check_name
+from gricean_spec.nodes import Axes, Dimension, Label, Node, Operation, Variable, union
 from gricean_spec.numerals import as_rational, parse_rational
 
 Number: TypeAlias = int | float | Fraction | Decimal
 Operand: TypeAlias = "Table | Number"
 Over: TypeAlias = "Axis | str | Iterable[Axis | str]"
 
-RESERVED = (
-    "model",
-    "query",
-    "claim",
-    "free",
-    "where",
-    "over",
-    "settings",
-    "probability",
-    "value",
-    "exact",
-    "digits",
-    "threads",
+WHAT_TABLES_DO = (
+    "tables have + - * / **, comparisons, exp, log, abs, .sum(axis), .at(axis=label) and .rename(axis=other); "
+    "for any other function of the labels, write table(lambda …)."
 )
 
 # The parameters made while a model function runs: each is a setting, even if no table uses it.
@@ -55,8 +46,6 @@ class Form:
 
 class Table:
     """One number for each combination of labels of its axes. A distribution also has `outcomes`."""
-
-    __array_ufunc__ = None  # so that a NumPy number on the left leaves the arithmetic to the table
 
     def __init__(self, node: Node, form: Form, outcomes: Iterable[Dimension] = (), shown: Node | None = None) -> None:
         self.node, self.form, self.outcomes = node, form, tuple(outcomes)
@@ -85,13 +74,13 @@ class Table:
         shown = change(self.shown) if outcomes and self.shown is not self.node else None
         return Table(change(self.node), form, outcomes, shown)
 
-    def sum(self, *axes: Over) -> "Table":
+    def sum(self, *axes: Over, over: Over = ()) -> "Table":
         """Sum the axes out. A distribution stays one while some of its outcomes, and all its conditions, are left."""
-        over = [self.axis(axis) for group in axes for axis in listed(group)]
-        if not over:
+        summed = tuple(self.axis(axis) for group in (*axes, over) for axis in listed(group))
+        if not summed:
             raise BadInput("sum needs the axes to sum over", "write t.sum(state), for example.")
-        left = [axis for axis in self.outcomes if axis not in over] if set(over) <= set(self.outcomes) else []
-        return self._derive(lambda node: graph.total(node, over), Form("sum", (self,), {"over": tuple(over)}), left)
+        left = [axis for axis in self.outcomes if axis not in summed] if set(summed) <= set(self.outcomes) else []
+        return self._derive(lambda node: graph.total(node, summed), Form("sum", (self,), {"over": summed}), left)
 
     def at(self, /, **labels: Label) -> "Table":
         """Select one label of each named axis."""
@@ -118,7 +107,7 @@ class Table:
             if len(steps) > 1:
                 parked = [Dimension(f"{old.name}'", old.labels) for old in moves]
                 steps = [*zip(moves, parked, strict=True), *zip(parked, moves.values(), strict=True)]
-            return reduce(lambda part, step: _move(part, *step), steps, node)
+            return reduce(lambda part, step: graph.move(part, *step), steps, node)
 
         form = Form("rename", (self,), {"axes": {old.name: new.name for old, new in moves.items()}})
         return self._derive(move, form, (moves.get(axis, axis) for axis in self.outcomes))
@@ -156,6 +145,20 @@ class Table:
     def __neg__(self) -> "Table":
         return _cellwise("negate", self)
 
+    def __abs__(self) -> "Table":
+        return Table(absolute(self.node), Form("abs", (self,)))
+
+    def __and__(self, other: Operand) -> "Table":
+        return _truth(self) * _truth(other)
+
+    def __or__(self, other: Operand) -> "Table":
+        return 1 - ~self * ~as_table(other)
+
+    __rand__, __ror__ = __and__, __or__
+
+    def __invert__(self) -> "Table":
+        return 1 - _truth(self)
+
     def __lt__(self, other: Operand) -> "Table":
         return _compare(self, "<", other)
 
@@ -176,10 +179,17 @@ class Table:
 
     __hash__ = object.__hash__
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Operand, **options: Any) -> "Table":
+        """`np.exp(t)`, and arithmetic with a NumPy number on the left."""
+        if method != "__call__" or options or ufunc not in _NUMPY:
+            raise BadInput(f"np.{ufunc.__name__} cannot be used here on a table or parameter", WHAT_TABLES_DO)
+        return _NUMPY[ufunc](*map(as_table, operands))
+
     def __bool__(self) -> bool:
         raise BadInput(
             "a table or parameter is neither true nor false",
-            "multiply conditions in place of `and`; to branch on a setting, make it an argument of the model function.",
+            "join conditions with & | ~, and choose with condition * a + (1 - condition) * b. "
+            "To branch on a setting, make it an argument of the model function.",
         )
 
     def __float__(self) -> float:
@@ -232,48 +242,21 @@ class Parameter(Table):
 
     def __init__(self, name: str, default: "Operand | str", within: str = "(-inf, inf)") -> None:
         check_name(name, "a parameter")
-        variable = Variable((), (), name, _interval(within), as_table(default).node, source=graph.caller())
+        variable = Variable((), (), name, parse_interval(within), as_table(default).node, source=graph.caller())
         super().__init__(variable, Form("parameter"))
         self.name = name
         if (parameters := created.get()) is not None:
             parameters.append(variable)
 
 
-def check_name(name: object, what: str) -> None:
-    if not isinstance(name, str) or not name.isidentifier():
-        raise BadInput(f"{shorten(repr(name))} cannot name {what}", "use one word of letters, digits and underscores.")
-    if name in RESERVED and what != "a table":
-        raise BadInput(f'"{name}" cannot name {what}', f"gricean uses these names itself: {', '.join(RESERVED)}.")
-
-
-def _interval(text: str) -> Interval:
-    if match := re.fullmatch(r"\s*([(\[])([^,]+),([^,]+)([)\]])\s*", str(text)):
-        low, high = parse_rational(match[2]), parse_rational(match[3])
-        low_known = low is not None or match[2].strip() in ("-inf", "-∞")
-        high_known = high is not None or match[3].strip() in ("inf", "+inf", "∞")
-        if low_known and high_known and (low is None or high is None or low < high):
-            return Interval(low, high, low is not None and match[1] == "[", high is not None and match[4] == "]")
-    raise BadInput(f"within={text!r} is not a range", 'write rational ends, low to high: "(0, 1)" or "[0, inf)".')
-
-
 def listed(over: Over) -> list["Axis | str"]:
-    return [over] if isinstance(over, Table | str) else list(over)
+    return list(over) if isinstance(over, Iterable) and not isinstance(over, Table | str) else [over]
 
 
 def dimension_of(axis: object) -> Dimension:
     if not isinstance(axis, Axis):
         raise BadInput(f"an Axis is needed here, and not {shorten(repr(axis))}", 'make one with Axis("name", labels).')
     return axis.dimension
-
-
-def _move(node: Node, old: Dimension, new: Dimension) -> Node:
-    old_keys, new_keys = (np.array(list(map(label_key, axis.labels)), dtype=object) for axis in (old, new))
-    if (old_keys == new_keys).all():
-        return graph.rename(node, old, new)
-    # The same labels in another order: a permutation matrix lines them up.
-    parked = Dimension(f"{old.name}''", old.labels)
-    permutation = graph.indicator([parked, new], old_keys[:, None] == new_keys)
-    return graph.total(graph.cellwise("multiply", permutation, graph.rename(node, old, parked)), [parked])
 
 
 def as_table(value: Any) -> Table:
@@ -299,40 +282,27 @@ def _cellwise(operation: Operation, *operands: Operand) -> Table:
     return Table(graph.cellwise(operation, *(part.node for part in tables)), Form(operation, tables))
 
 
-RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
-
-
 def _compare(left: Table, relation: str, right: Any) -> Table:
     """1 where the relation holds and 0 elsewhere. Axes of words can be tested for equality."""
-    by_label = relation in ("==", "!=") and isinstance(left, Axis) and isinstance(right, Axis | str)
-    if isinstance(left, Axis) and isinstance(right, str) and by_label:
-        label = left.labels[position_of(left.dimension, right)]
-        truth = [RELATIONS[relation](other, label) for other in left.labels]
-        return Table(
-            graph.indicator(left.axes, truth), Form("compare", (left,), {"relation": relation, "label": label})
-        )
-    sides = (left, as_table(right))
-    axes = union(*(side.axes for side in sides))
-    limits.require(Node(axes, ()).size, limits.STORED_CELLS, "cells in one comparison", "use fewer labels.")
-    cells = [
-        np.array(list(map(label_key, side.axes[0].labels)), dtype=object)
-        if by_label
-        else rational_cells(side.node, "each side of a comparison")
-        for side in sides
-    ]
-    # Ranks compare as the values do, and far faster than fractions.
-    values = {value for side in cells for value in side.flat}
-    rank = {value: i for i, value in enumerate(values if by_label else sorted(values))}
-    ranks = [np.array([rank[value] for value in side.flat]) for side in cells]
-    truth = RELATIONS[relation](*(align(r, side.axes, axes) for r, side in zip(ranks, sides, strict=True)))
-    return Table(graph.indicator(axes, truth), Form("compare", sides, {"relation": relation}))
+    by_label = relation in ("==", "!=") and isinstance(left, Axis)
+    if by_label and isinstance(right, str):
+        (axis,) = left.axes
+        label = axis.labels[position_of(axis, right)]
+        truth = [RELATIONS[relation](other, label) for other in axis.labels]
+        return Table(graph.indicator([axis], truth), Form("compare", (left,), {"relation": relation, "label": label}))
+    right = as_table(right)
+    if by_label and isinstance(right, Axis):
+        node = compare_labels(left.axes[0], relation, right.dimension)
+    else:
+        node = compare_cells(left.node, relation, right.node)
+    return Table(node, Form("compare", (left, right), {"relation": relation}))
+
+
+def _truth(value: Operand) -> Table:
+    t = as_table(value)
+    if not set(rational_cells(t.node, "each side of &, | or ~").flat) <= {0, 1}:
+        raise BadInput("&, | and ~ need tables of 0 and 1", "bracket each comparison: (state > 0) & (state < 3).")
+    return t
 
 
 def exp(t: Operand) -> Table:
@@ -345,6 +315,25 @@ def log(t: Operand) -> Table:
     return _cellwise("log", t)
 
 
+_NUMPY: dict[np.ufunc, Callable[..., Table]] = {
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.divide: operator.truediv,
+    np.power: operator.pow,
+    np.negative: operator.neg,
+    np.absolute: operator.abs,
+    np.exp: exp,
+    np.log: log,
+    np.sqrt: lambda t: t ** Fraction(1, 2),
+    np.less: operator.lt,
+    np.less_equal: operator.le,
+    np.equal: operator.eq,
+    np.not_equal: operator.ne,
+    np.greater_equal: operator.ge,
+    np.greater: operator.gt,
+}
+
 _SYMPY: dict[str, Callable[..., Table]] = {
     "Add": lambda *terms: reduce(operator.add, terms),
     "Mul": lambda *factors: reduce(operator.mul, factors),
@@ -353,38 +342,3 @@ _SYMPY: dict[str, Callable[..., Table]] = {
     "log": log,
     "Exp1": lambda: exp(1),
 }
-
-
-def distribution(weights: Table, over: Over, empty: Empty, kind: str, operands: tuple[Table, ...]) -> Table:
-    if empty not in get_args(Empty):
-        raise BadInput(f"empty={empty!r} is not a rule for rows without mass", did_you_mean(empty, get_args(Empty)))
-    outcomes = union(weights.axis(axis) if isinstance(axis, str) else dimension_of(axis) for axis in listed(over))
-    if not outcomes:
-        raise BadInput(f"{kind} needs at least one axis", "write over=state, or over=(state, access).")
-    # One number stands for a flat table; a table that lacks the axis is more likely a slip.
-    if weights.axes and {axis.name for axis in weights.axes}.isdisjoint(axis.name for axis in outcomes):
-        names = ", ".join(axis.name for axis in outcomes)
-        raise BadInput(
-            f"{kind} is over {names}, and its table has only the axes {', '.join(a.name for a in weights.axes)}",
-            f"name an axis of the table; for a flat distribution write normalize(1, over={outcomes[0].name}).",
-        )
-    node = graph.normalize(weights.node, outcomes, empty)
-    shown = replace(node, empty="undefined") if empty == "zero" else None
-    form = Form(kind, operands, {"over": tuple(sorted(outcomes, key=lambda axis: axis.serial)), "empty": empty})
-    return Table(node, form, outcomes, shown)
-
-
-def normalize(t: Operand, over: Over, empty: Empty = "undefined") -> Table:
-    """A distribution over the axes `over`, in proportion to `t`, for each label of the other axes.
-
-    A row without mass is undefined. With `empty="zero"` later tables read it as zeros; with "uniform" it is flat.
-    """
-    return distribution(weights := as_table(t), over, empty, "normalize", (weights,))
-
-
-def softmax(t: Operand, over: Over, weight: Operand = 1, empty: Empty = "undefined") -> Table:
-    """normalize(weight * exp(t), over)."""
-    scores, weights = as_table(t), as_table(weight)
-    if graph.rational_of(weights.node) == 1:
-        return distribution(exp(scores), over, empty, "softmax", (scores,))
-    return distribution(weights * exp(scores), over, empty, "softmax", (scores, weights))

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from gricean_spec import graph, limits
 from gricean_spec.errors import BadInput, did_you_mean, shorten
-from gricean_spec.labels import find_label, label_text
+from gricean_spec.labels import find_label, label_text, position_of
+from gricean_spec.names import check_argument_order
 from gricean_spec.nodes import Dimension, Label, Node
 from gricean_spec.numerals import as_rational
 from gricean_spec.tables import Axis, Form, Table, as_table, dimension_of
@@ -21,7 +22,10 @@ def table(source: Any, *axes: Axis) -> Table:
     """A table over `axes`, from a function of their labels, a (nested) mapping, an array or a single number.
 
     A cell is a Boolean, a number or an expression of parameters. pandas and xarray objects line up by label.
+    A mapping's rows may be functions, or sets of the labels at which they are 1.
     """
+    if isinstance(source, Axis) or any(isinstance(axis, list | tuple) for axis in axes):
+        raise BadInput("table takes its source first, and then each axis", "write table(source, utterance, state).")
     dimensions = [dimension_of(axis) for axis in axes]
     if len({axis.name for axis in dimensions}) < len(dimensions):
         raise BadInput("a table has the same axis twice", "make a second axis with the same labels and another name.")
@@ -33,15 +37,8 @@ def table(source: Any, *axes: Axis) -> Table:
         _check_length(source.shape, dimensions)
         cells = source
     else:
-        listed = (
-            list(starmap(source, product(*(axis.labels for axis in dimensions))))
-            if callable(source)
-            else _flatten(source, dimensions)
-        )
-        cells = as_array(listed).reshape(shape)
-    node = _numeric(dimensions, cells)
-    if node is None:
-        node = _symbolic(dimensions, cells)
+        cells = as_array(_flatten(source, dimensions)).reshape(shape)
+    node = _symbolic(dimensions, cells) if cells.dtype == object else _numeric(dimensions, cells)
     return Table(node, Form("table", options={"axes": tuple(dimensions), "cells": cells}))
 
 
@@ -53,6 +50,9 @@ def _check_length(shape: tuple[int, ...], axes: Sequence[Dimension]) -> None:
 
 def _flatten(source: Any, axes: Sequence[Dimension]) -> list[Any]:
     """The cells in row order."""
+    if callable(source):
+        check_argument_order(source, [axis.name for axis in axes])
+        return list(starmap(source, product(*(axis.labels for axis in axes))))
     if not axes:
         return [source]
     if hasattr(source, "dims"):  # xarray
@@ -64,6 +64,9 @@ def _flatten(source: Any, axes: Sequence[Dimension]) -> list[Any]:
     first, rest = axes[0], axes[1:]
     if isinstance(source, Mapping):
         rows = _by_label(_nest(source) if rest else source, first)
+    elif isinstance(source, set | frozenset) and not rest:
+        members = {position_of(first, label) for label in source}
+        rows = [position in members for position in range(len(first))]
     elif isinstance(source, np.ndarray | Sequence) and not isinstance(source, str):
         _check_length((len(source),), [first])
         rows = list(source)
@@ -101,6 +104,7 @@ def _by_label(source: Mapping[Any, Any], axis: Dimension) -> list[Any]:
 
 
 def as_array(cells: list[Any]) -> NDArray[Any]:
+    """Booleans or doubles where those lose nothing, and otherwise objects."""
     kinds = set(map(type, cells))
     if kinds <= {bool, np.bool_}:
         return np.array(cells, dtype=bool)
@@ -109,9 +113,7 @@ def as_array(cells: list[Any]) -> NDArray[Any]:
     return np.fromiter(cells, dtype=object, count=len(cells))
 
 
-def _numeric(axes: Sequence[Dimension], cells: NDArray[Any]) -> Node | None:
-    if cells.dtype == object:
-        return None
+def _numeric(axes: Sequence[Dimension], cells: NDArray[Any]) -> Node:
     truth = cells != 0
     if (cells == truth).all():
         return graph.indicator(axes, truth)
@@ -157,7 +159,7 @@ def _expression(cell: Any, axes: Sequence[Dimension], index: int) -> Node:
         if not value.axes:
             return value.node
     except BadInput as error:
-        if type(error) is not BadInput:
+        if type(error) is not BadInput:  # a limit, which has its own message
             raise
     positions = np.unravel_index(index, tuple(map(len, axes)))
     labels: list[tuple[str, Label]] = [(axis.name, axis.labels[i]) for axis, i in zip(axes, positions, strict=True)]

@@ -1,7 +1,7 @@
 """A reference game: one word picks out one of three objects.
 
-Frank and Goodman (2012), "Predicting pragmatic reasoning in language games", as in Scontras, Tessler and Franke,
-*Probabilistic language understanding*, chapter 1. The prior is flat; the article gives L1 a measured salience prior.
+Frank and Goodman (2012), as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter 1. The
+prior is flat; the article gives L1 a measured salience prior.
 """
 
 from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, softmax, table

@@ -1,8 +1,8 @@
 """Generic statements: a generic says that a property's prevalence in a kind exceeds an unknown threshold.
 
-Tessler and Goodman (2019), "The language of generalization", as in Scontras, Tessler and Franke, *Probabilistic
-language understanding*, chapter 7. A share `mix` of kinds can have the property, with a prevalence around `mean`; in
-the others it is nearly absent. The chapter's cost of 1 for every utterance cancels.
+Tessler and Goodman (2019), as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter 7. A
+share `mix` of kinds can have the property, with a prevalence around `mean`; in the others it is nearly absent. The
+chapter's cost of 1 for every utterance cancels.
 """
 
 from gricean_spec import Axis, Finding, Model, Parameter, beta, log, normalize, softmax

@@ -1,7 +1,6 @@
 """Knowledge and implicature: a speaker with partial access says only what is safe.
 
-Goodman and Stuhlmüller (2013), "Knowledge and implicature: modeling language understanding as social cognition".
-The listener knows the access. A numeral means "at least".
+Goodman and Stuhlmüller (2013). The listener knows the access. A numeral means "at least".
 """
 
 from typing import Literal

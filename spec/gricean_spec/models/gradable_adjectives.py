@@ -1,8 +1,7 @@
 """Gradable adjectives: "expensive" means at or above a threshold, which the listener infers along with the price.
 
-Lassiter and Goodman (2013), "Context, scale structure, and statistics in the interpretation of positive-form
-adjectives", as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter 5. The prior for books
-is invented; Lassiter and Goodman measured those for watches and sweaters.
+Lassiter and Goodman (2013), as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter 5. The
+prior for books is invented; Lassiter and Goodman measured those for watches and sweaters.
 """
 
 from typing import Literal

@@ -1,7 +1,7 @@
 """Hyperbole and pragmatic halo: the price named for a kettle may be about the price, about being upset, or both.
 
-Kao, Wu, Bergen and Goodman (2014), "Nonliteral understanding of number words", as in Scontras, Tessler and Franke,
-*Probabilistic language understanding*, chapter 3. Affect 1 is being upset. Numbers that are not round cost more.
+Kao, Wu, Bergen and Goodman (2014), as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter
+3. Affect 1 is being upset. Numbers that are not round cost more.
 """
 
 from gricean_spec import Axis, Finding, Model, Parameter, binomial, log, normalize, pool, softmax, table

@@ -1,7 +1,7 @@
 """Verbal irony: a remark on the weather may be about the weather, how the speaker feels, or how strongly.
 
-Kao and Goodman (2015), "Let's talk (ironically) about the weather", as in the three-state example of Scontras, Tessler
-and Franke, *Probabilistic language understanding*, chapter 3. That program fixes alpha at 1.
+Kao and Goodman (2015), as in the three-state example of Scontras, Tessler and Franke, *Probabilistic language
+understanding*, chapter 3. That program fixes alpha at 1.
 """
 
 from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, pool, softmax, table

@@ -1,8 +1,8 @@
 """Lexical uncertainty: "Anne" and "Anne or both" have the same plain truth conditions, and are understood differently.
 
-Bergen, Levy and Goodman (2016), "Pragmatic reasoning through semantic inference", as in Scontras, Tessler and Franke,
-*Probabilistic language understanding*, chapter 8, with two lexica. Anne (A), Bob (B) or both (AB) came to a party, and
-a belief is the set of those worlds that the speaker holds possible.
+Bergen, Levy and Goodman (2016), as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter 8,
+with two lexica. Anne (A), Bob (B) or both (AB) came to a party, and a belief is the set of those worlds that the
+speaker holds possible.
 """
 
 from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, softmax, table

@@ -1,7 +1,6 @@
 """Metaphor: a man is called a whale by a speaker who wants to convey one of three features.
 
-Kao, Bergen and Goodman (2014), "Formalizing the pragmatics of metaphor understanding", as in Scontras, Tessler and
-Franke, *Probabilistic language understanding*, chapter 3.
+Kao, Bergen and Goodman (2014), as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter 3.
 """
 
 from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, pool, softmax, table

@@ -1,8 +1,8 @@
 """Polite speech: a speaker who rates a performance weighs being informative, being kind, and appearing to be both.
 
-Yoon, Tessler, Goodman and Frank (2020), "Polite speech emerges from competing social goals", as in Scontras, Tessler
-and Franke, *Probabilistic language understanding*, chapter 9, last model. The state is 0 to 3 hearts, and is also its
-value to the listener. `phi` is the first speaker's weight on being informative.
+Yoon, Tessler, Goodman and Frank (2020), as in Scontras, Tessler and Franke, *Probabilistic language understanding*,
+chapter 9, last model. The state is 0 to 3 hearts, and is also its value to the listener. `phi` is the first speaker's
+weight on being informative.
 """
 
 from gricean_spec import Axis, Finding, Model, Parameter, log, normalize, softmax, table

@@ -1,8 +1,8 @@
 """Plain RSA on any reference game, to any depth.
 
-Frank and Goodman (2012), "Predicting pragmatic reasoning in language games", with a prior, costs and recursion.
-The settings after `depth` are conventions on which implementations differ. A word that is true of nothing, or a
-state with no true word, has an undefined row and leaves the other rows alone.
+Frank and Goodman (2012), with a prior, costs and recursion. The settings after `depth` are conventions on which
+implementations differ. A word that is true of nothing, or a state with no true word, has an undefined row and leaves
+the other rows alone.
 """
 
 from collections.abc import Mapping
@@ -33,6 +33,10 @@ VARIANTS = [
     Variant("BestResponse", {"best_response": True}, "the speaker says only the best words, whatever alpha is"),
 ]
 
+# The values of alpha that `check` tries, simplest first.
+ALPHAS: list[float | Fraction]
+ALPHAS = [1, 2, 3, Fraction(1, 2), Fraction(1, 10), Fraction(3, 2), 5, Fraction(1, 4), 0.7, 2.4, 3.7, 10, 1.1]
+
 
 def model(
     lexicon: Mapping[Any, Mapping[Any, Any]] | None = None,
@@ -53,6 +57,7 @@ def model(
 ) -> Model:
     if not 0 <= depth <= 1000:
         raise BadInput(f"depth must be from 0 to 1000, and is {depth}")
+    # With the default conventions, L[0] ∝ P · true, S[k] ∝ exp(alpha · (log L[k - 1] - cost)) and L[k] ∝ P · S[k].
     utterance, state, true, P, cost = read_game(lexicon, prior, costs, silence_cost)
     alpha = Parameter("alpha", default=1, within="(0, inf)")
     if softness is not None:
@@ -64,7 +69,8 @@ def model(
         if utility == "linear":
             weight = positive(L**alpha - cost) * (L**alpha - cost)
             return normalize(largest(weight, utterance) if best_response else weight, over=utterance, empty="zero")
-        U, sayable = log(L) if utility == "log" else L, positive(L) if utility == "truthful" else 1
+        U = log(L) if utility == "log" else L
+        sayable = positive(L) if utility == "truthful" else 1
         if best_response:
             return normalize(largest(sayable * exp(U - cost), utterance), over=utterance, empty="zero")
         score = alpha * (U - cost) if cost_inside_alpha else alpha * U - cost
@@ -80,22 +86,9 @@ def model(
         S.append(speaker(L[-1]))
         L.append(normalize(P * S[k] if middle_prior or k == top else S[k], over=state, empty="zero"))
 
-    levels = [(k, k + level_shift) for k in range(depth + 1) if k + level_shift >= 0]
-    tables = {f"{name}{k}": T[i] for k, i in levels for name, T in (("S", S), ("L", L)) if k or name == "L"}
-    alphas: list[float | Fraction] = [
-        1,
-        2,
-        3,
-        Fraction(1, 2),
-        Fraction(1, 10),
-        Fraction(3, 2),
-        5,
-        Fraction(1, 4),
-        0.7,
-        2.4,
-        3.7,
-        10,
-    ]
+    tables = {"L0": L[level_shift]} if level_shift >= 0 else {}
+    for k in range(1, depth + 1):
+        tables |= {f"S{k}": S[k + level_shift], f"L{k}": L[k + level_shift]}
     # Each level multiplies the scores by alpha, and plain code should not underflow unless `check` is asked to try.
-    alphas = [x for x in (*alphas, 1.1) if x ** min(depth, 20) <= 10]
+    alphas = [x for x in ALPHAS if x ** min(depth, 20) <= 10]
     return Model(tables=tables, generators={"alpha": alphas}, variants=VARIANTS)

@@ -1,8 +1,8 @@
 """Scope ambiguity: "every apple isn't red" may mean that none is, or that not all are.
 
-Scontras and Pearl (2021), "When pragmatics matters more for truth-value judgments", as in Scontras, Tessler and Franke,
-*Probabilistic language understanding*, chapter 4. The state is how many of three apples are red, and S2 stands for a
-judgement of whether the sentence is acceptable. The chapter's cost of 1 for every utterance cancels.
+Scontras and Pearl (2021), as in Scontras, Tessler and Franke, *Probabilistic language understanding*, chapter 4. The
+state is how many of three apples are red, and S2 stands for a judgement of whether the sentence is acceptable. The
+chapter's cost of 1 for every utterance cancels.
 """
 
 from collections.abc import Sequence

@@ -85,11 +85,14 @@ def bounded_names(where: str, parameters: Collection[str]) -> list[set[str]]:
 
     def names(syntax: Syntax) -> set[str]:
         own = {syntax.text} if syntax.kind == "WORD" and syntax.text in parameters else set()
-        return own.union(*map(names, syntax.parts[syntax.kind == "term" :]))
+        inner = syntax.parts[1:] if syntax.kind == "term" else syntax.parts  # a function's name is no parameter
+        return own.union(*map(names, inner))
 
     def groups(syntax: Syntax) -> list[set[str]]:
         return [names(syntax)] if syntax.kind == "chain" else [group for part in syntax.parts for group in groups(part)]
 
+    if not isinstance(where, str):
+        raise BadInput(f"where={shorten(repr(where))} is not text in the notation", 'write where="0 < alpha < 10".')
     return groups(parse(where))
 
 

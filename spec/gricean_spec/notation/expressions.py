@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from gricean_spec import graph
-from gricean_spec.constants import approximate
+from gricean_spec.comparing import RELATIONS
+from gricean_spec.constants import absolute, approximate
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.labels import find_label, is_numeric, nearly_equal, position_of
 from gricean_spec.loading import Equations
@@ -20,10 +21,10 @@ from gricean_spec.notation.writing import write
 from gricean_spec.numerals import as_rational, parse_rational
 from gricean_spec.questions import Query
 from gricean_spec.structure import plain_value
-from gricean_spec.tables import RELATIONS, Table, as_table
+from gricean_spec.tables import Table, as_table
 
 _OPERATIONS: dict[str, Operation] = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
-_FUNCTIONS = ("exp", "log", "mean", "diff", "argmax")
+_FUNCTIONS = ("exp", "log", "sqrt", "abs", "mean", "diff", "argmax")
 _MIRRORED = str.maketrans("<>", "><")
 
 
@@ -122,6 +123,9 @@ class Reader:
                 return self._apply("exp", self.term(argument))
             case "log", [argument]:
                 return self._apply("log", self.term(argument))
+            case "sqrt" | "abs", [argument]:
+                term = self.term(argument)
+                return combined(graph.square_root(term.node) if name == "sqrt" else absolute(term.node), [term])
             case "mean", [query]:
                 return _mean(None, self.term(query), query)
             case "mean", [quantity, query]:
@@ -138,7 +142,8 @@ class Reader:
                 return combined(differentiate(term.node, variable), [term])
         raise BadInput(
             f"{name} cannot be used as in {shorten(syntax.text)}",
-            "write exp(x), log(x), mean(query), mean(table, query), diff(x, parameter), or argmax(query) == label.",
+            "write exp(x), log(x), sqrt(x), abs(x), mean(query), mean(table, query), diff(x, parameter), "
+            "or argmax(query) == label.",
         )
 
     def _table(self, name: str, parts: Mapping[str, Syntax]) -> Term:
@@ -152,10 +157,14 @@ class Reader:
         node = scope.bind(table.shown)
         if not table.outcomes:
             if "right" in parts:
-                hint = f"select from it without a bar, as in {name}({', '.join(f'{a.name}=…' for a in order)})."
-                raise BadInput(f"{name} is not a distribution, so it has no conditions", hint)
+                raise BadInput(
+                    f"{name} is not a distribution, so it has no conditions",
+                    f"select from it without a bar, as in {name}({', '.join(f'{a.name}=…' for a in order)}); "
+                    "or, in the model, pass it through normalize(…, over=…).",
+                )
             return replace(choose_rows(node, order, left), table=None if "overrides" in parts else name)
-        conditions, outcomes = ([a for a in order if (a in table.outcomes) == side] for side in (False, True))
+        conditions = [axis for axis in order if axis not in table.outcomes]
+        outcomes = [axis for axis in order if axis in table.outcomes]
         if misplaced := [axis.name for axis in left if axis in conditions]:
             signature = " | ".join(", ".join(axis.name for axis in group) for group in (outcomes, conditions))
             raise BadInput(f"{misplaced[0]} is a condition of {name}", f"put it after the bar: {name}({signature}).")
@@ -234,6 +243,7 @@ class Reader:
                 raise BadInput(f"`in` needs a set of labels, and not {shorten(labels.text)}", "write in {a, b}.")
             return [(axis, Choice(frozenset(self.position(axis, label) for label in labels.parts)))]
         if item.kind != "chain":
+            _refuse_bare_label(table, item)
             return [(table.axis(item.text), Choice(kept=True))]
         names, events = [axis.name for axis in table.axes], []
         for subject, sign, value in zip(item.parts[::2], item.parts[1::2], item.parts[2::2], strict=False):
@@ -257,6 +267,15 @@ class Reader:
             floats = (x for x, label in zip(labels, axis.labels, strict=True) if isinstance(label, float))
             bound = next((x for x in floats if nearly_equal(x, bound)), bound)
         return Choice(frozenset(i for i, label in enumerate(labels) if RELATIONS[relation](label, bound)))
+
+
+def _refuse_bare_label(table: Table, item: Syntax) -> None:
+    """Papers write L1(all | some), which does not say what the labels are labels of."""
+    if any(axis.name == item.text for axis in table.axes):
+        return
+    if owners := [axis.name for axis in table.axes if find_label(axis, unquote(item)) is not None]:
+        hint = f"write {' or '.join(f'{name}={shorten(item.text)}' for name in owners)}."
+        raise BadInput(f"{shorten(item.text)} is a label, and needs the name of its axis", hint)
 
 
 def _mean(quantity: Term | None, query: Term, syntax: Syntax) -> Term:

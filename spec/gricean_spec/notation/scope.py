@@ -8,7 +8,7 @@ from typing import Any
 from gricean_spec import graph
 from gricean_spec.bounds import bounds
 from gricean_spec.constants import approximate
-from gricean_spec.errors import BadInput, did_you_mean, shorten
+from gricean_spec.errors import BadInput, shorten
 from gricean_spec.loading import Equations, Family
 from gricean_spec.nodes import Node, Substitution, Variable, variables
 from gricean_spec.notation.writing import write
@@ -89,10 +89,7 @@ class Scope:
         """The scope of one term with other settings."""
         read = {name: self.family.arguments[name].read(value) for name, value in structure.items()}
         equations = self.family.build({**self.equations.structure, **read}) if read else self.equations
-        for name in parameters:
-            if name not in equations.parameters:
-                names = [*equations.structure, *equations.parameters]
-                raise BadInput(f"{self.family.name} has no setting {shorten(name)}", did_you_mean(name, names))
+        equations.require_settings(parameters, self.family.name)
         for name in equations.parameters:
             if name in self.values and name not in parameters and name not in self.given:
                 _require_same_default(self.equations.parameters[name], equations.parameters[name])

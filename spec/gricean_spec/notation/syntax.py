@@ -106,7 +106,8 @@ class _Parser:
             kind, ceiling, right = operator
             parts = [left]
             while len(parts) == 1 or (kind in _REPEAT and _OPERATORS.get(self.token.text) == operator):
-                parts += [self.take(), self.expression(right)][kind not in _KEEP_SIGNS :]
+                sign, operand = self.take(), self.expression(right)
+                parts += [sign, operand] if kind in _KEEP_SIGNS else [operand]
             left = self.rule(kind, start, parts)
         self.depth -= 1
         return left

@@ -1,0 +1,50 @@
+"""Lowers a comparison inside a model, such as `price >= threshold`, to a table of 0 and 1."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from gricean_spec import graph, limits
+from gricean_spec.constants import align, rational_cells
+from gricean_spec.errors import BadInput
+from gricean_spec.labels import label_key
+from gricean_spec.nodes import Axes, Dimension, Node, union, variables
+
+RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+
+
+def compare_labels(left: Dimension, relation: str, right: Dimension) -> Node:
+    """`relation` is == or !=, since words have no order."""
+    keys = [list(map(label_key, axis.labels)) for axis in (left, right)]
+    return _compare_ranks([(left,), (right,)], keys, relation, list)
+
+
+def compare_cells(left: Node, relation: str, right: Node) -> Node:
+    if moving := list(variables(left, right)):
+        raise BadInput(
+            f"a comparison, or max or min, cannot depend on the parameter {moving[0]}",
+            "make a threshold an Axis or an argument of the model function, "
+            "or soften it: 1 / (1 + exp(slope * (threshold - price))).",
+        )
+    cells = [list(rational_cells(side, "each side of a comparison").flat) for side in (left, right)]
+    return _compare_ranks([left.axes, right.axes], cells, relation, sorted)
+
+
+def _compare_ranks(
+    sides: Sequence[Axes], cells: Sequence[list[Any]], relation: str, order: Callable[[set[Any]], list[Any]]
+) -> Node:
+    """Ranks compare as the values do, and far faster than fractions."""
+    axes = union(*sides)
+    limits.require(Node(axes, ()).size, limits.STORED_CELLS, "cells in one comparison", "use fewer labels.")
+    rank = {value: i for i, value in enumerate(order({*cells[0], *cells[1]}))}
+    ranks = [align(np.array([rank[x] for x in values]), side, axes) for values, side in zip(cells, sides, strict=True)]
+    return graph.indicator(axes, RELATIONS[relation](*ranks))
