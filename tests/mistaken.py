@@ -22,6 +22,11 @@ def normalize(x, on=(), axis=-1):
     return x / total
 
 
+def recycled(vector, matrix):
+    """As R repeats a vector to fill a matrix: down the columns."""
+    return np.resize(vector, matrix.size).reshape(matrix.shape, order="F")
+
+
 def speak(on, listener, costs, alpha):
     """From [utterance, state] to [state, utterance]."""
     p = listener.T
@@ -32,6 +37,8 @@ def speak(on, listener, costs, alpha):
         utility = p
     if "probability as utility" in on:
         utility = np.where(p > 0, p, -np.inf)
+    if "truth times log" in on:
+        utility = (p > 0) * np.log(p)
     if "log base 2" in on:
         utility = np.log2(p)
     if "cost squared" in on:
@@ -41,6 +48,8 @@ def speak(on, listener, costs, alpha):
     score = alpha * utility - costs if "cost outside alpha" in on else alpha * (utility - costs)
     if "best response" in on:
         return normalize(np.isclose(score, score.max(1, keepdims=True), 1e-6, 1e-6).astype(p.dtype), on)
+    if "totals recycled" in on:
+        return np.exp(score) / recycled(np.exp(score).sum(1), listener).T
     return normalize(np.exp(score), on, axis=0 if "wrong axis" in on else 1)
 
 
@@ -49,6 +58,8 @@ def game(on, table, lexicon, prior, costs, alpha, utterances):
     if "rounded" in on:
         prior, costs = prior.round(4), costs.round(4)
     lexicon, prior, costs = (x.astype(kind) for x in (lexicon, prior, costs))
+    if "prior recycled" in on:
+        prior = recycled(prior, lexicon)
     if "by position" in on:
         costs = costs[np.argsort(utterances)]
     if "soft meanings" in on:
@@ -234,6 +245,12 @@ SINGLES = [
     Trial("30", "any word", "NoSafeWord", paper),
     Trial("-", "transposed", "Transposed"),
     Trial("-", "alpha ignored", "AlphaIgnored"),
+]
+
+IN_R = [
+    Trial("-", "prior recycled", "Recycled"),
+    Trial("-", "totals recycled", "Recycled"),
+    Trial("16", "truth times log", "ZeroTimesLogZero"),
 ]
 
 _PLAIN = [trial for trial in SINGLES if trial.function in (game, game_without_costs) and not trial.options]

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any
 
 from gricean.checking.answers.printing import Scale
-from gricean.checking.answers.saved import read_saved
 from gricean.checking.candidates.functions import Function
 from gricean.checking.candidates.programs import Program
 from gricean.checking.candidates.webppl import WebPPL
+from gricean.checking.cases import Candidate
 from gricean.checking.inputs import Space
+from gricean.checking.judging import judge
 from gricean.checking.reports import Mismatch, Report
-from gricean.checking.search import judge, search
+from gricean.checking.search import search
 from gricean.checking.suites import vectors
 from gricean_spec import BadInput, limits, load
 from gricean_spec.errors import shorten
@@ -56,7 +56,7 @@ def check(
         raise BadInput("check needs one thing to test", "give a function, a program, a WebPPL file or saved results.")
     instance = load(model, **settings)
     if isinstance(path := results or candidate, str | os.PathLike):
-        report = judge(instance.name, Path(path).name, read_saved(path, instance, query, scale), tolerance)
+        report = judge(path, instance, query, scale, tolerance)
     elif query is None:
         raise BadInput("nothing says which table to check", f"give a query, such as {list(instance.tables)[-1]}.")
     else:
@@ -77,7 +77,7 @@ def check(
     return report
 
 
-def _candidate(thing: Any, timeout: float) -> Any:
+def _candidate(thing: Any, timeout: float) -> Candidate:
     if isinstance(thing, Function | Program | WebPPL):
         return thing
     if isinstance(thing, list | tuple) and all(isinstance(word, str | os.PathLike) for word in thing):

@@ -1,14 +1,18 @@
 """What passes between the checker and an implementation under test: cases one way, answers or faults the other."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gricean_spec import Instance
+from gricean_spec import BadInput, Instance
+from gricean_spec.labels import plain_label
 from gricean_spec.questions import Query
+
+Floats = NDArray[np.float64]
+FaultKind = Literal["crash", "timeout", "shape", "protocol"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +35,8 @@ class Precision:
     Either may be an array in the shape of the answer. `source` ends the sentence "compared to the precision of …".
     """
 
-    relative: float | NDArray[np.float64] = 0.0
-    absolute: float | NDArray[np.float64] = 0.0
+    relative: float | Floats = 0.0
+    absolute: float | Floats = 0.0
     source: str = ""
 
 
@@ -43,21 +47,33 @@ class Answer:
     `axes` names the dimensions of `values`, in the query's order and with the query's labels; None is all of them.
     An outcome axis that is left out has been summed out, and a condition axis that is left out stands for each of its
     labels. `mentioned` broadcasts to `values`, and cells where it is false are skipped and counted.
+    `invalid` holds the operations in which NumPy made a NaN, each with the line of the candidate's code.
     """
 
-    values: NDArray[np.float64]
+    values: Floats
     axes: tuple[str, ...] | None = None
     mentioned: NDArray[np.bool_] | None = None
     precision: Precision = Precision()
+    invalid: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Fault:
     """The candidate gave no answer that can be compared. `output` is its own error output or traceback."""
 
-    kind: Literal["crash", "timeout", "shape", "protocol"]
+    kind: FaultKind
     message: str  # ends the sentence "The candidate …"
     output: str = ""
+
+
+def shape_fault(error: BadInput, output: str) -> Fault:
+    cure = f"; {error.hint.rstrip('.')}" if error.hint else ""
+    return Fault("shape", f"gave an answer that does not fit: {error.message}{cure}", output)
+
+
+def label_lists(model: Instance) -> dict[str, list[Any]]:
+    """A candidate may ask for an axis in the plural, such as `states`, to get its labels."""
+    return {f"{name}s": list(map(plain_label, axis.labels)) for name, axis in model.axes.items()}
 
 
 class Candidate(Protocol):

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gricean.checking.cases import Answer, Case, Precision
-
-Floats = NDArray[np.float64]
+from gricean.checking.cases import Answer, Case, Floats, Precision
 
 RELATIVE, FLOOR = 1e-9, 1e-300
 SINGLE = Precision(source="single floats")

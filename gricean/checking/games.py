@@ -76,6 +76,11 @@ def written_out(model: Instance) -> Game:
     }
 
 
+def transposed_lexicon(model: Instance) -> Game:
+    lexicon = written_out(model)["lexicon"]
+    return {state: {word: row[state] for word, row in lexicon.items()} for state in next(iter(lexicon.values()))}
+
+
 def is_whole(lexicon: Mapping[Any, Mapping[Any, Any]]) -> bool:
     """Whether each word is true of something, and each state has a word."""
     rows = [list(row.values()) for row in lexicon.values()]

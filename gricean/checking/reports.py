@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from gricean.checking.cases import Fault
+from gricean.checking.cases import Answer, Fault
 from gricean.checking.mistakes.catalogue import Kind
-from gricean.checking.mistakes.diagnosis import Diagnosis, Trial
+from gricean.checking.mistakes.diagnosis import Diagnosis, Trial, has_numbers
 from gricean.output.formats import json_value
 from gricean_oracle import FormulaTooLarge, exact_values
-from gricean_spec.errors import shorten
+from gricean_spec.errors import BadInput, shorten
 from gricean_spec.labels import plain_label
 
 _MOST_ROWS = 12
@@ -135,12 +135,29 @@ class Report:
             f"  {name} = {shorten(json.dumps(x, ensure_ascii=False), 400)}" for name, x in (self.input or {}).items()
         ]
         lines = [f"{failing:,} failing; {scope}", "input:" if settings else "input: the defaults", *settings]
-        lines += self._table() + self._explanation()
+        lines += self._defaults() + self._table() + self._explanation() + self._nan_origins()
         if isinstance(reply, Fault) and reply.output.strip():
             lines += ["its output:", textwrap.indent(reply.output.rstrip()[-_MOST_OUTPUT:], "  ")]
         if self.replay:
             lines += ["replay:", textwrap.indent(self.replay, "  ")]
         return f"mismatch: {self.candidate} {what}\n" + textwrap.indent("\n".join(lines), "  ")
+
+    def _defaults(self) -> list[str]:
+        """Saved results are easily compared at settings that the user forgot to give."""
+        assert self.failure
+        numbers = self.failure.case.model.numbers() if self.seed is None else {}
+        unsaid = [f"{name} = {json_value(x)}" for name, x in numbers.items() if name not in self.failure.case.sent]
+        return [f"  by default, unless you --set them: {shorten(', '.join(unsaid), 200)}"] if unsaid else []
+
+    def _nan_origins(self) -> list[str]:
+        if (
+            not self.failure
+            or not isinstance(reply := self.failure.reply, Answer)
+            or not (c := self.failure.comparison)
+        ):
+            return []
+        places = ", ".join(f"{operation} at {place}" for operation, place in reply.invalid.items())
+        return [f"NumPy made NaN in {places}"] if places and np.isnan(c.actual[c.wrong]).any() else []
 
     def _table(self) -> list[str]:
         if not (found := self.differences()):
@@ -174,9 +191,38 @@ class Report:
             return [f"diagnosis ({names}): {', and '.join(kind.says for kind in self.diagnosis)}{cure}"]
         if self.found.tied:
             heading = "diagnosis: none, since these inputs are too few to settle it. They would fit:"
+            if not has_numbers(self.trials):
+                heading = (
+                    "diagnosis: none, since the answers hold only NaN or 0. Check an earlier table. These would fit:"
+                )
             return [heading, *(f"  - {says}" for says in self.found.tied[:6]), *holds]
         is_fault = self.failure is not None and isinstance(self.failure.reply, Fault)
         return holds if is_fault else ["diagnosis: no known kind fits", *holds]
+
+
+def nearly(trials: Sequence[Trial]) -> list[str]:
+    """A sentence for answers that are only a little off, as after rounding or with some steps in single floats."""
+    found = [trial.comparison for trial in trials if trial.comparison]
+    if len(found) < len(trials):
+        return []
+    actual = np.concatenate([cells.actual[cells.wrong] for cells in found])
+    expected = np.concatenate([cells.expected[cells.wrong] for cells in found])
+    given = np.concatenate([cells.actual[np.isfinite(cells.actual)] for cells in found])
+    with np.errstate(all="ignore"):
+        places = next((places for places in range(10) if (given == given.round(places)).all()), 0)
+        if places and (abs(actual - expected) <= 0.5000001 * 10.0**-places).all():
+            return [f"right but for rounding to {_count(places, 'decimal')}: give more digits"]
+        worst = np.nan_to_num(abs(actual / expected - 1), nan=1).max(initial=0)
+    return [f"right to a relative error of {worst:.2g}, which --tolerance can allow"] if worst < 1e-3 else []
+
+
+def not_vacuous(report: Report) -> Report:
+    if not any(trial.informative for trial in report.trials):
+        raise BadInput(
+            "there is nothing to compare: the model is undefined in every cell given",
+            "check the query and the settings.",
+        )
+    return report
 
 
 class Mismatch(AssertionError):

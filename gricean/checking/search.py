@@ -8,14 +8,14 @@ from itertools import chain, combinations, islice, starmap
 import numpy as np
 
 from gricean.checking import games
-from gricean.checking.cases import Answer, Candidate, Case, Fault
-from gricean.checking.comparison import SINGLE, Floats, compare, fits_single, is_single
+from gricean.checking.cases import Answer, Candidate, Case, Fault, Floats
+from gricean.checking.comparison import SINGLE, compare, fits_single, is_single
 from gricean.checking.inputs import Settings, Space
 from gricean.checking.mistakes.diagnosis import Allowance, Trial, diagnose, work
-from gricean.checking.reports import Report
+from gricean.checking.reports import Report, nearly, not_vacuous
 from gricean.output.formats import json_value
 from gricean_oracle import exact_doubles
-from gricean_spec import BadInput, Undecided
+from gricean_spec import Undecided
 from gricean_spec.errors import InvalidCell
 
 MOST_CASES, FEWEST_CASES = 100, 8
@@ -121,63 +121,15 @@ def search(
     report = Report(space.model.name, candidate.name, trials, space.varied, seed=seed)
     failing = [(settings, trial) for settings, trial in results if not trial.passes]
     if not failing:
-        return _not_vacuous(report)
+        return not_vacuous(report)
     # The defaults cannot be shrunk, so a generated input of the same size goes before them.
     settings, trial = min(failing, key=lambda pair: (not _is_stuck(pair[1]), pair[1].work, not pair[0]))
     smallest = finder.shrink(settings, trial)
     found = diagnose([*trials, smallest], space.varied, tolerance)
     holds = [] if found.named or _is_stuck(trial) else finder.holds([settings for settings, _ in failing])
-    holds += _nearly(trials)
+    holds += nearly(trials)
     return replace(report, failure=smallest, found=found, holds=holds, replay=candidate.replay(smallest.case))
 
 
 def _is_stuck(trial: Trial) -> bool:
     return isinstance(trial.reply, Fault) and trial.reply.kind in ("timeout", "protocol")
-
-
-def _nearly(trials: Sequence[Trial]) -> list[str]:
-    """A sentence for answers that are only a little off, as after rounding or with some steps in single floats."""
-    worst = 0.0
-    for trial in trials:
-        if (found := trial.comparison) is None:
-            return []
-        with np.errstate(all="ignore"):
-            errors = abs(found.actual / found.expected - 1)[found.wrong]
-        worst = max(worst, np.nan_to_num(errors, nan=1).max(initial=0))
-    return [f"right to a relative error of {worst:.2g}, which --tolerance can allow"] if worst < 1e-3 else []
-
-
-def judge(model: str, name: str, answers: Sequence[tuple[Case, Answer]], tolerance: float | None) -> Report:
-    """Compares and diagnoses answers that were saved."""
-    trials = [Trial.of(case, answer, tolerance) for case, answer in answers]
-    report = Report(model, name, trials)
-    if not (failing := [trial for trial in trials if not trial.passes]):
-        return _not_vacuous(report)
-    smallest = min(failing, key=lambda trial: trial.work)
-    stated = {
-        name for trial in trials for name in trial.case.sent if trial.case.sent[name] != smallest.case.sent.get(name)
-    }
-    tables = dict.fromkeys(trial.case.query.text for trial in trials)
-    holds = [f"{text} is right" for text in tables if all(t.case.query.text != text for t in failing)][:_PROBES]
-    holds += [f"the numbers look right as {flag} would read them" for flag in _scales(trials)]
-    return replace(report, failure=smallest, found=diagnose(trials, stated, tolerance), holds=holds + _nearly(trials))
-
-
-def _scales(trials: Sequence[Trial]) -> list[str]:
-    found = [trial.comparison for trial in trials if trial.comparison]
-    actual = np.concatenate([cells.actual[cells.compared & ~np.isnan(cells.expected)] for cells in found])
-    expected = np.concatenate([cells.expected[cells.compared & ~np.isnan(cells.expected)] for cells in found])
-    with np.errstate(all="ignore"):
-        readings = {"--percent": actual / 100}
-        if (actual < 0).any():  # A 0 is either log 1 or an absent cell.
-            readings["--log"] = np.where(actual == 0, expected.round(), np.exp(np.nan_to_num(actual, nan=-np.inf)))
-        return [flag for flag, read in readings.items() if np.allclose(read, expected, rtol=0.02, atol=0.006)]
-
-
-def _not_vacuous(report: Report) -> Report:
-    if not any(trial.comparison and trial.comparison.informative for trial in report.trials):
-        raise BadInput(
-            "there is nothing to compare: the model is undefined in every cell given",
-            "check the query and the settings.",
-        )
-    return report

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from gricean.checking import games
-from gricean.checking.cases import Answer, Case
-from gricean.checking.comparison import Floats, compare
+from gricean.checking.cases import Answer, Case, Floats
+from gricean.checking.comparison import compare
 from gricean.checking.inputs import Space, conventions
 from gricean.checking.mistakes.catalogue import TRANSPOSED, Kind, kinds
 from gricean.checking.mistakes.diagnosis import Allowance, work
@@ -27,6 +27,7 @@ from gricean_spec.labels import plain_label
 from gricean_spec.questions import Query
 
 VERSION = 1
+_LATER_KINDS = {"Recycled"}  # A version keeps its bytes, so it has no flags for these.
 
 _INPUTS, _DEEPER_INPUTS, _EXTREME_INPUTS = 8, 3, 40
 _WORK = 60_000  # cells of all the tables of the inputs
@@ -39,8 +40,11 @@ _PATIENCE = 3  # formulas of one table that may prove too long, before its other
 _CLEARLY = 1e-6  # A flag promises a difference that a careful test would see.
 
 
-def vectors(model: Any, query: str | None = None, **settings: Any) -> dict[str, Any]:
-    """A suite for every table of a model, or for one query. The same call always gives the same suite."""
+def vectors(model: Any, query: str | None = None, *, inputs: bool = False, **settings: Any) -> dict[str, Any]:
+    """A suite for every table of a model, or for one query. The same call always gives the same suite.
+
+    With `inputs`, each case also has its settings as a program is sent them.
+    """
     instance = load(model, **settings)
     queries = [query] if query else list(instance.tables)[::-1]
     space, extreme = (Space.of(instance, queries[0], None, settings, flag) for flag in (False, True))
@@ -48,7 +52,7 @@ def vectors(model: Any, query: str | None = None, **settings: Any) -> dict[str, 
     assert default is not None
     written = sum(instance.query(text).node.size for text in queries)
     count = int(np.clip(_WORK // (work(default) + _ROW_WORK * written), 1, _INPUTS)) if space.varied else 0
-    suite, allowance = _Suite(kinds(instance, space.varied)), Allowance(_WORK, work(default))
+    suite, allowance = _Suite(kinds(instance, space.varied), inputs), Allowance(_WORK, work(default))
     usual = [case for case in map(space.case, [{}, *space.spread(count)]) if case and allowance(case)]
     for text in queries:
         for case in usual:
@@ -72,9 +76,10 @@ def vectors(model: Any, query: str | None = None, **settings: Any) -> dict[str, 
 
 
 class _Suite:
-    def __init__(self, options: list[Kind]) -> None:
-        firsts = {kind.name: kind for kind in options[::-1]}
-        self.options = [kind for kind in options if kind.pairs or kind is firsts[kind.name]]
+    def __init__(self, options: list[Kind], with_inputs: bool) -> None:
+        self.with_inputs = with_inputs
+        firsts = {kind.name: kind for kind in options[::-1] if kind.name not in _LATER_KINDS}
+        self.options = [kind for kind in options if kind.pairs or kind is firsts.get(kind.name)]
         self.cases: dict[str, dict[str, Any]] = {}
         self.caught: dict[str, str] = {}
         self.too_long, self.written = Counter[str](), Counter[str]()
@@ -95,6 +100,7 @@ class _Suite:
                     "flags": sorted(flags),
                     "extreme": is_extreme,
                     "settings": settings,
+                    **({"inputs": dict(case.sent)} if self.with_inputs else {}),
                     "table": query.table or query.text,
                     "query": query.text,
                     "given": {},

@@ -17,6 +17,7 @@ def command(
     query: Annotated[str | None, Argument(metavar="[QUERY]", help="Without it, every table.")] = None,
     set_: options.Set = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write here, and not to standard output.")] = None,
+    inputs: Annotated[bool, Option("--inputs", help="Add the settings as plain doubles and whole tables.")] = False,
     schema: Annotated[bool, Option("--schema", help="Write the JSON Schema of the format.")] = False,
     format: Annotated[Format, Option("--format", hidden=True)] = Format.json,
 ) -> None:
@@ -28,7 +29,7 @@ def command(
     if schema:
         text = files("gricean.checking").joinpath("vectors.schema.json").read_text(encoding="utf-8")
     else:
-        suite = vectors(load(model, **options.read_settings(set_)), query)
+        suite = vectors(load(model, **options.read_settings(set_)), query, inputs=inputs)
         cases = ",\n".join(json.dumps(case, ensure_ascii=False) for case in suite.pop("cases"))
         text = f'{json.dumps(suite, ensure_ascii=False, indent=1)[:-2]},\n "cases": [\n{cases}\n]}}\n'
     if out:

@@ -4,22 +4,21 @@ import re
 import unicodedata
 from fractions import Fraction
 
-from gricean.files.sheets import MISSING, ascii_digits
+from gricean.files.places import located
+from gricean.files.sheets import MISSING, TRUTH, ascii_digits
 from gricean_spec import notation
 from gricean_spec.errors import BadInput, TooLarge, shorten
 from gricean_spec.nodes import Label
-from gricean_spec.numerals import as_rational, parse_rational
+from gricean_spec.numerals import as_float, parse_rational
 from gricean_spec.spelling import fold
 
 Value = int | float | Fraction | str
-
-TRUTH = {"true": 1, "false": 0, "t": 1, "f": 0, "yes": 1, "no": 0}
 
 
 def plain_number(number: Fraction) -> int | float | Fraction:
     if number.denominator == 1:
         return number.numerator
-    return float(number) if abs(number) < 10**308 and as_rational(float(number)) == number else number
+    return as_float(number) or number
 
 
 def as_double(text: str) -> float | None:
@@ -85,5 +84,5 @@ class Labels:
             if len(self._by_spelling) == count:
                 raise BadInput(f"the label {shorten(repr(text))} is duplicated", "keep one of them.")
         except BadInput as error:
-            raise type(error)(f"{where}: {error.message}", error.hint) from None
+            raise located(error, where) from None
         return label

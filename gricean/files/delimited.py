@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from gricean.files.sheets import FILE_CELLS, Sheet, is_numeral
+from gricean.files.sheets import FILE_CELLS, TRUTH, Sheet, is_numeral
 from gricean_spec import limits
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.spelling import fold
@@ -17,6 +17,8 @@ Row = Sequence[str]
 _SAMPLE = 60  # rows that decide the separator and hold the header
 _NO_SEPARATOR = "\0"
 _NO_NAME = re.compile(r"Unnamed: [0-9]+|\.\.\.[0-9]+")  # what pandas and readr call a column that had none
+_LINE = re.compile(r".*\n|.+")  # str.splitlines would also break at characters that a label may hold.
+_WRITE_TABLE = re.compile(r'".*"\n".*[^"\s]\n?')  # R quotes the names of columns and of rows, and no value.
 _DECORATION = re.compile(r"```\w*|sep=.", re.DOTALL)
 
 
@@ -24,14 +26,15 @@ def parse_delimited(text: str, name: str, names: Collection[str] = ()) -> Sheet:
     """`names` are column names that the caller hopes for. They help to tell the header from a title."""
     marks = text.count("\n") + max(map(text.count, ",;\t"))
     limits.require(marks, FILE_CELLS, f"cells in {name}", "split the file, or list only the cells that are not 0.")
-    source = text.splitlines(keepends=True) if text.isascii() and "\f" not in text else re.findall(r".*\n|.+", text)
+    source = _LINE.findall(text)
     source = ["\n" if len(line) < 20 and _DECORATION.fullmatch(line.strip('\n"')) else line for line in source]
     separator = _separator(source)
     numbered = list(_rows(source, separator, name))
     if not numbered:
         raise BadInput(f"{name} is empty", "check the step that writes it.")
     lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
-    start = _header_row(rows[:_SAMPLE], lines, {fold(wanted) for wanted in names})
+    is_from_r = _WRITE_TABLE.fullmatch("".join(source[:2])) and _lacks_corner(rows[0], rows[1:])
+    start = 0 if is_from_r else _header_row(rows[:_SAMPLE], lines, {fold(wanted) for wanted in names})
     header = ["" if _NO_NAME.fullmatch(title) else title for title in rows[start]]
     header_line, rows, lines = lines[start], rows[start + 1 :], lines[start + 1 :]
     if _lacks_corner(header, rows):
@@ -64,7 +67,8 @@ def _separator(source: list[str]) -> str:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         alike = max(widths.values(), default=0)
         if separator == " ":  # Spaces are also in labels and titles.
-            is_table = alike and (any(map(is_numeral, rows[-1])) or '" "' in "".join(source[:_SAMPLE]))
+            has_values = alike and any(is_numeral(cell) or cell in ("TRUE", "FALSE") for cell in rows[-1])
+            is_table = has_values or '" "' in "".join(source[:_SAMPLE])
             alike = alike if is_table and alike > 2 * most else 0
         if alike > most and (2 * widths.total() >= len(rows) or len(rows[-1]) > 1):
             best, most = separator, alike
@@ -92,6 +96,11 @@ def _header_row(rows: Sequence[Row], lines: Sequence[int], names: set[str]) -> i
     def has_numbers(i: int) -> bool:
         return any(map(is_numeral, rows[i]))
 
+    def is_data(i: int) -> bool:
+        if all(cell.lower() in TRUTH for cell in rows[i][1:]):  # "true" may also head a column of a lexicon.
+            return len(rows[i]) > 1 and fold(rows[i][0]) not in names
+        return has_numbers(i) and not known(i)
+
     def is_full(i: int) -> bool:
         row = rows[i]
         first = next(position for position, cell in enumerate(row) if cell)
@@ -118,7 +127,7 @@ def _header_row(rows: Sequence[Row], lines: Sequence[int], names: set[str]) -> i
         lacks_one_name = _lacks_corner(row, rows[i + 1 :]) or (
             len(row) >= width > 2 and sum(map(bool, row)) == width - 1
         )
-        if lacks_one_name and has_numbers(i + 1) and not known(i + 1):
+        if lacks_one_name and is_data(i + 1):
             return i
         if _extent(row) > 2 and has_numbers(i):
             break  # Data must never be skipped as a title.

@@ -16,7 +16,7 @@ FilePath = str | os.PathLike[str]
 
 _SPACE = re.compile(r"\s*")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[-\[\]{"0-9ntfNI])')
-_SAVE_AS_CSV = 'save it as "CSV UTF-8" or as JSON.'
+_SAVE_AS_CSV = 'save it as "CSV UTF-8" or as JSON; from R, with write.csv.'
 
 
 def read_text(path: FilePath) -> str:
@@ -33,7 +33,9 @@ def read_text(path: FilePath) -> str:
     except OSError as error:
         raise BadInput(f"cannot read {shorten(path, 200)}: {error.strerror}", "check the path.") from None
     except UnicodeDecodeError:
-        raise BadInput(f"{file.name} is not UTF-8 text: a workbook, or in another encoding", _SAVE_AS_CSV) from None
+        raise BadInput(
+            f"{file.name} is not UTF-8 text: a workbook, R data, or in another encoding", _SAVE_AS_CSV
+        ) from None
     text = "".join(pieces)
     if not text or text.isspace():
         raise BadInput(f"{file.name} is empty", "check the step that writes it.")
@@ -44,17 +46,22 @@ def is_json(path: FilePath, text: str) -> bool:
     return Path(path).suffix.lower() in (".json", ".jsonl", ".ndjson") or bool(_JSON_START.match(text))
 
 
+def unboxed(value: Any) -> Any:
+    """R has no single values, so jsonlite writes 2 as [2]."""
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
 def read_json(path: FilePath) -> Any:
     return parse_json(read_text(path), Path(path).name)
 
 
 def parse_json(text: str, name: str) -> Any:
     """One JSON value, or a list of them if the text holds several. Decimals keep their digits, as `Decimal`."""
-    values = list(_values(text, name))
+    values = list(json_values(text, name))
     return values[0] if len(values) == 1 else values
 
 
-def _values(text: str, name: str) -> Iterator[Any]:
+def json_values(text: str, name: str) -> Iterator[Any]:
     decoder = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_without_repeats)
     position = _after_space(text, 0)
     while True:

@@ -1,44 +1,25 @@
-"""Works out which columns of a sheet are labels and which are values, and makes the setting that it holds."""
+"""Works out which columns of a sheet are labels and which are values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
-from math import isclose
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from gricean.files.cells import TRUTH, Labels, Value, as_double, cell_value
+from gricean.files.cells import Value, cell_value
+from gricean.files.headings import AXIS_WORDS, VALUE_WORDS, with_plurals
+from gricean.files.mappings import read_across, read_long, read_wide
+from gricean.files.orientation import Note, check_orientation, transposed
 from gricean.files.reading import require_rows
-from gricean.files.sheets import MISSING, Sheet, is_numeral
-from gricean_spec import limits
+from gricean.files.sheets import MISSING, TRUTH, Sheet, is_numeral
 from gricean_spec.errors import BadInput, shorten
-from gricean_spec.nodes import Label
 from gricean_spec.spelling import fold
-from gricean_spec.tabulation import as_array
-
-
-def _with_plurals(words: str) -> frozenset[str]:
-    return frozenset(word + ending for word in words.split() for ending in ("", "s"))
-
 
 GAME_AXES = {"lexicon": ("utterance", "state"), "prior": ("state",), "costs": ("utterance",)}
-AXIS_WORDS = {
-    "utterance": _with_plurals("utterance utt word message signal expression sentence"),
-    "state": _with_plurals("state object obj world referent target situation"),
-}
-VALUE_WORDS = _with_plurals("value probability prob p weight freq count true truth truth_value prior cost")
-HEADINGS = VALUE_WORDS.union(*AXIS_WORDS.values())
-
-_ONLY_AXES = _with_plurals("utterance state var1 var2 var3 level_0 level_1")  # never the label of a state
-_LABEL_WORDS = _ONLY_AXES.union(_with_plurals("variable name label key index"), *AXIS_WORDS.values())
-_NOTE_WORDS = _with_plurals("note comment remark gloss description source")
-_TOTAL_WORDS = _with_plurals("total sum grand_total subtotal")
-_LARGE = 100_000  # cells, past which a lexicon is kept as an array
+_ONLY_AXES = with_plurals("utterance state var1 var2 var3 level_0 level_1")  # never the label of a state
+_LABEL_WORDS = _ONLY_AXES.union(with_plurals("variable name label key index"), *AXIS_WORDS.values())
+_NOTE_WORDS = with_plurals("note comment remark gloss description source")
 
 
-def setting_from(sheet: Sheet, name: str) -> Any:
+def setting_from(sheet: Sheet, name: str, note: Note) -> Any:
     axes = GAME_AXES.get(name)
     if not sheet.header:
         raise BadInput(f"{sheet.name} has no columns", "check the step that writes it.")
@@ -51,18 +32,20 @@ def setting_from(sheet: Sheet, name: str) -> Any:
     if axes is not None and len(axes) == 1:
         return _one_axis(sheet, name, labels, values)
     if axes is not None:
-        return _lexicon(sheet, labels, values)
+        return _lexicon(sheet, labels, values, note)
     if not labels and len(sheet) == 1:
-        return _across(sheet, values)
+        return read_across(sheet, values)
     if len(labels) + len(values) == 1:
         return sheet.convert((labels or values)[0], lambda text: _any_value(sheet, text))
     if not labels:
         labels, values = values[:1], values[1:]
     if not values:
-        return _long(sheet, labels[:-1], labels[-1], sheet.convert(labels[-1], lambda text: _any_value(sheet, text)))
+        return read_long(
+            sheet, labels[:-1], labels[-1], sheet.convert(labels[-1], lambda text: _any_value(sheet, text))
+        )
     if len(values) > 1 and _says_value(sheet.header[values[-1]], name) and _repeats(sheet, labels):
         labels, values = sorted(labels + values[:-1]), values[-1:]
-    return _long(sheet, labels, values[0]) if len(values) == 1 else _wide(sheet, labels, values)
+    return read_long(sheet, labels, values[0]) if len(values) == 1 else read_wide(sheet, labels, values)
 
 
 def _is_value(text: str) -> bool:
@@ -189,7 +172,7 @@ def _one_axis(sheet: Sheet, name: str, labels: list[int], values: list[int]) -> 
     (axis,) = GAME_AXES[name]
     column = _axis_named(sheet, labels, axis)
     if column is None and len(sheet) == 1 and len(values) > 1:
-        return _across(sheet, values)
+        return read_across(sheet, values)
     if column is None and not labels and len(values) == 2:
         labels = [column for column in values if not _says_value(sheet.header[column], name)][:1]
         values = [column for column in values if column not in labels]
@@ -200,10 +183,10 @@ def _one_axis(sheet: Sheet, name: str, labels: list[int], values: list[int]) -> 
     value = _value_column(sheet, values or [i for i in labels if i != column], name)
     if fold(sheet.header[value]).removesuffix("s") == other.removesuffix("s"):
         raise BadInput(f"{sheet.name} holds the {other}, and is given as the {name}", f'name its numbers "{name}".')
-    return _long(sheet, [column], value)
+    return read_long(sheet, [column], value)
 
 
-def _lexicon(sheet: Sheet, labels: list[int], values: list[int]) -> Any:
+def _lexicon(sheet: Sheet, labels: list[int], values: list[int], note: Note) -> Any:
     utterance, state = (_axis_named(sheet, labels, axis) for axis in GAME_AXES["lexicon"])
     if not labels:
         hint = 'put the utterances in a first column, headed "utterance".'
@@ -211,10 +194,7 @@ def _lexicon(sheet: Sheet, labels: list[int], values: list[int]) -> Any:
     if len(labels) == 1 and not values:
         raise BadInput(f"{sheet.name} has no states", "give it a column for each state.")
     if len(labels) == 1 and state is not None:
-        raise BadInput(
-            f"the lexicon in {sheet.name} looks transposed: its rows are headed {sheet.header[state]}",
-            'give it a row for each utterance and a column for each state, with "utterance" in the corner.',
-        )
+        raise transposed(f"the lexicon in {sheet.name}", f"its rows are headed {sheet.header[state]}")
     if len(labels) == 1 and len(values) == 2 and _says_value(sheet.header[values[1]], "lexicon"):
         if not _repeats(sheet, labels):
             first, second = (sheet.header[column] for column in values)
@@ -223,121 +203,20 @@ def _lexicon(sheet: Sheet, labels: list[int], values: list[int]) -> Any:
         labels, values = [*labels, values[0]], values[1:]
     is_long = len(labels) > 1 and (len(values) < 2 or None not in (utterance, state))
     if not is_long:
-        utterance = labels[0] if utterance is None else utterance
-        return _wide(sheet, [utterance], sorted({*labels, *values} - {utterance}), is_lexicon=True)
+        rows = labels[0] if utterance is None else utterance
+        columns = sorted({*labels, *values} - {rows})
+        lexicon = read_wide(sheet, [rows], columns, is_lexicon=True)
+        if utterance is None:
+            check_orientation(sheet.name, sheet.cells(rows), [sheet.header[i] for i in columns], note)
+        return lexicon
     others = [column for column in labels if column not in (utterance, state)]
     if utterance is None or state is None:
         if len(labels) > 2:
             raise BadInput(f"{sheet.name} has over two columns of text", 'name two of them "utterance" and "state".')
+        if len(others) == 2:
+            check_orientation(sheet.name, sheet.cells(others[0]), sheet.cells(others[1]), note)
         utterance = others.pop(0) if utterance is None else utterance
         state = others.pop(0) if state is None else state
     if values or others:
-        return _long(sheet, [utterance, state], _value_column(sheet, values or others, "lexicon"))
-    return _long(sheet, [utterance, state], state, [1] * len(sheet))  # a list of the pairs that are true
-
-
-def _label_reader(sheet: Sheet) -> Any:
-    labels = Labels()
-    return labels.read if sheet.separator == "," else lambda text: labels.read(sheet.numeral(text))
-
-
-def _heads(sheet: Sheet, columns: Sequence[int]) -> list[Label]:
-    labels = Labels()
-    titles = [sheet.header[i] if sheet.separator == "," else sheet.numeral(sheet.header[i]) for i in columns]
-    return [labels.new(title, sheet.place(None, column)) for title, column in zip(titles, columns, strict=True)]
-
-
-def _across(sheet: Sheet, columns: Sequence[int]) -> dict[Label, Value]:
-    cells = [sheet.convert(column, lambda text: cell_value(sheet.numeral(text)))[0] for column in columns]
-    heads = _heads(sheet, columns)
-    _refuse_total(sheet.place(None, columns[-1]), heads[-1], [cells])
-    return dict(zip(heads, cells, strict=True))
-
-
-def _long(sheet: Sheet, labels: Sequence[int], value: int, cells: Sequence[Any] | None = None) -> dict[Label, Any]:
-    if cells is None:
-        cells = sheet.convert(value, lambda text: cell_value(sheet.numeral(text)))
-        _refuse_total(sheet.place(len(sheet) - 1), sheet.rows[-1][labels[0]], [cells])
-    return _nested(sheet, labels, cells)
-
-
-def _nested(sheet: Sheet, labels: Sequence[int], cells: Sequence[Any]) -> dict[Label, Any]:
-    limits.require(len(labels), limits.NESTING, f"columns of labels in {sheet.name}", "remove the columns of notes.")
-    keys = list(zip(*(sheet.convert(column, _label_reader(sheet)) for column in labels), strict=True))
-    nested: dict[Label, Any] = {}
-    for row, (key, cell) in enumerate(zip(keys, cells, strict=True)):
-        level = nested
-        for label in key[:-1]:
-            level = level.setdefault(label, {})
-        if key[-1] in level:
-            first = f"{sheet.unit} {sheet.lines[keys.index(key)]}"
-            hint = "keep one of them; or, in a long table, name the columns of labels utterance and state."
-            raise BadInput(f"{sheet.place(row)}: {shorten(', '.join(map(str, key)))} is duplicated from {first}", hint)
-        level[key[-1]] = cell
-    return nested
-
-
-def _wide(sheet: Sheet, labels: Sequence[int], columns: Sequence[int], is_lexicon: bool = False) -> Mapping[Label, Any]:
-    heads = _heads(sheet, columns)
-    start, stop = columns[0], columns[-1] + 1
-    texts = [row[start:stop] if stop - start == len(columns) else [row[i] for i in columns] for row in sheet.rows]
-    values = _distinct_values(sheet, texts, columns, is_lexicon)
-    cells = [list(map(values.__getitem__, row)) for row in texts]
-    _refuse_total(sheet.place(len(sheet) - 1), sheet.rows[-1][labels[0]], zip(*cells, strict=True))
-    _refuse_total(sheet.place(None, columns[-1]), heads[-1], cells)
-    if is_lexicon and len(cells) * len(heads) > _LARGE:
-        array = np.array(cells, dtype=as_array(list(values.values())).dtype)
-        return Grid(list(_nested(sheet, labels, cells)), heads, array)
-    return _nested(sheet, labels, [dict(zip(heads, row, strict=True)) for row in cells])
-
-
-def _distinct_values(
-    sheet: Sheet, texts: Sequence[Sequence[str]], columns: Sequence[int], is_lexicon: bool
-) -> dict[str, Value]:
-    values: dict[str, Value] = {}
-    faults: dict[str, BadInput] = {}
-    for text in set(chain.from_iterable(texts)):
-        try:
-            values[text] = as_double(text) or cell_value(sheet.numeral(text))
-        except BadInput as error:
-            faults[text] = error
-    # A lexicon may leave its false cells empty. Beside written zeros, an empty cell is more likely a slip.
-    if is_lexicon and values and 0 not in values.values():
-        values |= {text: 0 for text in faults if text.lower() in MISSING}
-    if unread := faults.keys() - values.keys():
-        row, i, text = next((r, i, t) for r, cells in enumerate(texts) for i, t in enumerate(cells) if t in unread)
-        raise type(faults[text])(f"{sheet.place(row, columns[i])}: {faults[text].message}", faults[text].hint)
-    return values
-
-
-def _refuse_total(place: str, label: Label, series: Any) -> None:
-    """`label` heads the last value of each of the series."""
-    if fold(str(label)) not in _TOTAL_WORDS:
-        return
-    for *parts, last in series:
-        with suppress(TypeError, OverflowError):
-            if last and isclose(sum(parts), last, rel_tol=0.01):
-                raise BadInput(f"{place}: {label} adds up the other cells", "remove the totals from the file.")
-
-
-class Grid(Mapping[Label, dict[Label, Any]]):
-    """A large lexicon: a mapping of mappings that also offers its array, as a DataFrame does."""
-
-    def __init__(self, index: list[Label], columns: list[Label], cells: NDArray[Any]) -> None:
-        self.index, self.columns, self._cells = index, columns, cells
-        self._row = {label: row for row, label in enumerate(index)}
-
-    def to_numpy(self) -> NDArray[Any]:
-        return self._cells
-
-    def __getitem__(self, label: Label) -> dict[Label, Any]:
-        return dict(zip(self.columns, self._cells[self._row[label]].tolist(), strict=True))
-
-    def __iter__(self) -> Iterator[Label]:
-        return iter(self.index)
-
-    def __len__(self) -> int:
-        return len(self.index)
-
-    def __repr__(self) -> str:
-        return f"<{len(self.index)} × {len(self.columns)} lexicon>"
+        return read_long(sheet, [utterance, state], _value_column(sheet, values or others, "lexicon"))
+    return read_long(sheet, [utterance, state], state, [1] * len(sheet))  # a list of the pairs that are true

@@ -2,25 +2,32 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from gricean.files.delimited import parse_delimited
-from gricean.files.documents import is_json, parse_json, read_text
+from gricean.files.documents import FilePath, is_json, parse_json, read_text
 from gricean.files.sheets import FILE_CELLS, Sheet
 from gricean_spec import limits
 from gricean_spec.errors import BadInput
+
+_LAST_VALUE = re.compile(r"\nundefined\s*\Z")  # what the webppl command prints after a program's own output
+
+
+def read_document(path: FilePath, names: Collection[str] = ()) -> Any:
+    """The value in a JSON file, or else a `Sheet`. `names` are the columns hoped for."""
+    text, name = read_text(path), Path(path).name
+    return parse_json(_LAST_VALUE.sub("", text), name) if is_json(path, text) else parse_delimited(text, name, names)
 
 
 def read_sheet(source: Any, names: Collection[str] = ()) -> Sheet:
     """From a path, a DataFrame, a list of records or a mapping of columns. `names` are the columns hoped for."""
     if isinstance(source, str | os.PathLike):
-        text, name = read_text(source), Path(source).name
-        sheet = (
-            json_sheet(parse_json(text, name), name) if is_json(source, text) else parse_delimited(text, name, names)
-        )
+        content = read_document(source, names)
+        sheet = content if isinstance(content, Sheet) else json_sheet(content, Path(source).name)
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
         sheet = _frame_sheet(source)
     elif hasattr(source, "to_dicts"):  # Polars
@@ -34,6 +41,11 @@ def require_rows(sheet: Sheet) -> Sheet:
     if not sheet.rows:
         raise BadInput(f"{sheet.name} has no rows below its header", "check the step that writes it.")
     return sheet
+
+
+def is_pandas_json(value: Any) -> bool:
+    """Whether it is a DataFrame in the "split" or the "table" form."""
+    return isinstance(value, dict) and "data" in value and ("columns" in value or "schema" in value)
 
 
 def json_sheet(value: Any, name: str) -> Sheet:

@@ -2,33 +2,41 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from gricean.files.cells import Labels, cell_value, plain_number
-from gricean.files.delimited import parse_delimited
-from gricean.files.documents import FilePath, is_json, parse_json, read_text
-from gricean.files.layouts import GAME_AXES, HEADINGS, setting_from
-from gricean.files.reading import json_sheet
+from gricean.files.documents import FilePath, unboxed
+from gricean.files.headings import HEADINGS
+from gricean.files.layouts import GAME_AXES, setting_from
+from gricean.files.orientation import Note, check_orientation
+from gricean.files.places import located
+from gricean.files.reading import is_pandas_json, json_sheet, read_document
+from gricean.files.sheets import Sheet, is_numeral
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.numerals import as_rational
 
 
-def read_setting(path: FilePath, name: str) -> Any:
-    """The value for the setting `name`. Numbers are exact: an int, a float for its shortest decimal, or a Fraction."""
-    text, file = read_text(path), Path(path).name
-    if not is_json(path, text):
-        return setting_from(parse_delimited(text, file, HEADINGS | {name}), name)
-    value = parse_json(text, file)
+def read_setting(path: FilePath, name: str, note: Note = lambda _: None) -> Any:
+    """The value for the setting `name`. Numbers are exact: an int, a float for its shortest decimal, or a Fraction.
+
+    `note` is told how a lexicon was read, if its file does not say which labels are the utterances.
+    """
+    value, file = read_document(path, HEADINGS | {name}), Path(path).name
+    if isinstance(value, Sheet):
+        return setting_from(value, name, note)
     if isinstance(value, dict) and name in value and name in GAME_AXES and _holds_game(value):
         value = value[name]
     is_records = isinstance(value, list) and bool(value) and all(isinstance(record, dict) for record in value)
-    is_frame = isinstance(value, dict) and "data" in value and ("columns" in value or "schema" in value)
-    if is_frame or (name in GAME_AXES and (is_records or _is_columns(value))):
-        return setting_from(json_sheet(value, file), name)
-    if name in GAME_AXES:
-        return _game_table(value, len(GAME_AXES[name]), file)
-    return plain_json(value, file)
+    if is_pandas_json(value) or (name in GAME_AXES and (is_records or _is_columns(value))):
+        return setting_from(json_sheet(value, file), name, note)
+    if name not in GAME_AXES:
+        return plain_json(value, file)
+    table = _game_table(value, len(GAME_AXES[name]), file)
+    if name == "lexicon" and isinstance(table, dict) and all(isinstance(row, dict) for row in table.values()):
+        check_orientation(file, table, chain.from_iterable(table.values()), note)
+    return table
 
 
 def _holds_game(value: dict[str, Any]) -> bool:
@@ -62,13 +70,13 @@ def plain_json(value: Any, where: str) -> Any:
 
 def _game_table(value: Any, depth: int, where: str) -> Any:
     if depth == 0:
-        cell = value[0] if isinstance(value, list) and len(value) == 1 else value  # jsonlite boxes single numbers.
+        cell = unboxed(value)
         if isinstance(cell, int | Fraction):
             return cell
         try:
             return cell_value("null" if cell is None else str(cell), expressions=isinstance(cell, str))
         except BadInput as error:
-            raise type(error)(f"{where}: {error.message}", error.hint) from None
+            raise located(error, where) from None
     labels = Labels()
     if isinstance(value, dict) and value:
         return {
@@ -83,6 +91,8 @@ def _game_table(value: Any, depth: int, where: str) -> Any:
 
 
 def _row(value: Any, depth: int, where: str) -> Any:
+    if depth == 1 and isinstance(value, str) and not is_numeral(value):
+        value = [value]  # jsonlite's auto_unbox
     if depth == 1 and (value == {} or (isinstance(value, list) and all(isinstance(state, str) for state in value))):
         labels = Labels()  # An utterance may list the states of which it is true.
         return {labels.new(state, where): 1 for state in value}

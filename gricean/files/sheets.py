@@ -12,6 +12,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from gricean.files.places import located
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.labels import plain_label
 from gricean_spec.nodes import Dimension
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 FILE_CELLS = 50_000_000
 MISSING = frozenset({"", "na", "nan", "n/a", "<na>", "null", "none"})  # where a number is wanted, never a label
+TRUTH = {"true": 1, "false": 0, "t": 1, "f": 0, "yes": 1, "no": 0}
 _WITH_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?%?")
 _WITH_POINT = re.compile(r"[-+]?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?%?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -115,7 +117,7 @@ class Sheet:
             try:
                 known[text] = read(text)
             except BadInput as error:
-                raise type(error)(f"{self.place(cells.index(text), column)}: {error.message}", error.hint) from None
+                raise located(error, self.place(cells.index(text), column)) from None
         return list(map(known.__getitem__, cells))
 
     def positions(self, column: int, axis: Dimension) -> NDArray[np.intp]:

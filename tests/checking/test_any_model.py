@@ -119,6 +119,15 @@ def test_vectors_are_valid_and_pass_as_results(name, tmp_path):
     assert gricean.check(name, results=path).cells == sum(len(case["rows"]) for case in suite["cases"])
 
 
+def test_inputs_are_the_settings_as_doubles(cli):
+    suite = json.loads(
+        cli("vectors", "reference-game", "L0", "--inputs", "--set", 'lexicon={"a": {"x": 1, "y": 1, "z": 1}}').out
+    )
+    assert suite["cases"][0]["inputs"]["prior"] == dict.fromkeys("xyz", 1 / 3)
+    for case in suite["cases"]:
+        assert [row["probability"] for row in case["rows"]] == pytest.approx(list(case["inputs"]["prior"].values()))
+
+
 def test_version_1_keeps_its_bytes(cli):
     assert cli("vectors", "scalar-implicature", "L1").out == STORED.read_text(encoding="utf-8")
     assert cli("check", "scalar-implicature", "--results", STORED).status == 0

@@ -1,12 +1,14 @@
 """Mistakes made in plain NumPy are caught and named. benchmarks/mistakes.py tries more of them, on more inputs."""
 
+import numpy as np
 import pytest
 
+import gricean
 import mistaken
 from mistaken import Trial
 
 
-@pytest.mark.parametrize("trial", [*mistaken.SINGLES, mistaken.PAIRS[1]], ids=str)
+@pytest.mark.parametrize("trial", [*mistaken.SINGLES, *mistaken.IN_R, mistaken.PAIRS[1]], ids=str)
 def test_a_known_mistake_is_named(trial):
     report = trial.report(cases=None if trial.options else 16)
     assert report.verdict == "mismatch"
@@ -38,6 +40,18 @@ def test_nothing_but_nan_gets_no_name():
     report = Trial("", "0 log 0", "", mistaken.joint).report(cases=8)
     assert not report.diagnosis
     assert any("0 · log 0" in says for says in report.found.tied)
+    assert "(ZeroTimesLogZero)" in str(report)
+    assert "multiply at mistaken.py:" in str(report)
+
+
+@pytest.mark.parametrize(("spoil", "names"), [(np.multiply, ["ZeroTimesLogZero"]), (np.divide, [])])
+def test_nan_is_named_when_numpy_saw_only_a_product_make_it(spoil, names):
+    def listener():
+        return np.full((4, 4, 4, 4), spoil(0.0, -np.inf if spoil is np.multiply else 0.0))
+
+    with pytest.raises(gricean.Mismatch) as caught:
+        gricean.check("apples-joint", "L1", listener)
+    assert [kind.name for kind in caught.value.report.diagnosis] == names
 
 
 def test_a_failure_shrinks_to_the_small_game():

@@ -60,6 +60,58 @@ LEXICONS = {
 }
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"sky" "grass"\n"word" TRUE FALSE\n"green" FALSE TRUE\n',
+        '"sky" "grass"\n"word" 1 0\n"green" 0 1\n',
+        "sky grass\ngreen FALSE TRUE\nword TRUE FALSE\n",
+        '{"word": "sky", "green": "grass"}',
+    ],
+)
+def test_the_first_row_of_an_r_matrix_is_not_taken_for_its_header(read, text):
+    true = {word: [state for state in row if row[state]] for word, row in read(text).items()}
+    assert true == {"word": ["sky"], "green": ["grass"]}
+
+
+def test_a_state_may_be_named_as_a_column_might_be(read):
+    assert read('"x"\n"target" 0.75\n"other" 0.25\n', "prior") == {"target": 0.75, "other": 0.25}
+
+
+def matrix(rows, columns, corner=""):
+    return "\n".join([f"{corner},{columns}", *(row + ",1" * len(columns.split(",")) for row in rows.split(","))])
+
+
+@pytest.mark.parametrize(
+    ("states", "utterances"),
+    [
+        ("blue_square,blue circle,green_square", "blue,green,square,circle"),
+        ("obj1,obj2", "hat,glasses"),
+        ("cat,dog", "word1,word2"),
+        ("s1,s2", "u1,u2"),
+    ],
+)
+def test_names_can_show_that_a_lexicon_is_transposed(read, states, utterances):
+    with pytest.raises(BadInput, match="looks transposed"):
+        read(matrix(states, utterances))
+    assert list(read(matrix(utterances, states))) == utterances.split(",")
+    assert list(read(matrix(states, utterances, "utterance"))) == states.split(",")
+
+
+@pytest.mark.parametrize(("rows", "columns"), [("s1,s2", "t1,t2"), ("a_b,b_c,a_c", "a,b,c"), ("a,b,a or b", "a,b")])
+def test_signals_and_disjunctions_are_not_taken_for_states(read, rows, columns):
+    assert list(read(matrix(rows, columns))) == rows.split(",")
+
+
+@pytest.mark.parametrize(("corner", "count"), [("", 1), ("word", 0)])
+def test_the_user_is_told_how_a_lexicon_without_headings_was_read(tmp_path, corner, count):
+    (tmp_path / "game.csv").write_text(matrix("hat,face", "ann,bob", corner), encoding="utf-8")
+    notes = []
+    read_setting(tmp_path / "game.csv", "lexicon", notes.append)
+    assert len(notes) == count
+    assert all("utterances are taken to be hat, face, and the states ann, bob" in note for note in notes)
+
+
 @pytest.mark.parametrize("form", LEXICONS)
 def test_a_lexicon_reads_as_the_clean_one(read, form):
     assert read(LEXICONS[form]) == LEXICON

@@ -49,12 +49,18 @@ def test_nan_is_passed_on_as_undefined():
     assert np.isnan(run("print(ROWS.replace('1.0', 'NaN'))")[0].values[0, 0])
 
 
+def test_a_row_from_which_jsonlite_dropped_nan_is_undefined():
+    assert np.isnan(run("""print('[{"utterance": "a", "state": "s1"}]')""")[0].values[0, 0])
+
+
 @pytest.mark.parametrize(
     ("failure", "kind", "words"),
     [
         ("1 / 0", "crash", "ZeroDivisionError"),
         ("os._exit(7)", "crash", "status 7"),  # which loses the answers that it had not flushed
         ("print('working...')", "protocol", "working..."),
+        ("print('[1] 4 3')", "protocol", "no answer: [1] 4 3"),
+        ("print(ROWS + ROWS)", "protocol", "no line end"),
         ("print(ROWS[:20])", "protocol", "half a line"),
         ("sys.exit(print(ROWS[:20], end=''))", "protocol", "half a line"),
         ("print(ROWS.replace('s1', 's9'))", "shape", "'s9' is not a label"),

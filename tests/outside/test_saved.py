@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from damage import damage
-from gricean.checking.answers.saved import read_saved
+from gricean.checking.answers.saved import answers_in, saved_document
 from gricean.files import read_setting
 from gricean_impl import Compiled
 from gricean_spec import BadInput, load
@@ -30,6 +30,8 @@ FORMS = {
     "long with an index": LONG.to_csv(),
     "long without zeros": LONG[LONG.probability > 0].to_csv(index=False),
     "long under other names": LONG.set_axis(["word", "object", "posterior_mean"], axis=1).to_csv(sep="\t"),
+    "long without a header": LONG.to_csv(index=False, header=False),
+    "an R matrix without dimnames": FRAME.set_axis([1, 2]).set_axis(["V1", "V2", "V3"], axis=1).to_csv(),
     "stacked": FRAME.stack().to_csv(),
     "stacked the other way": FRAME.T.stack().to_csv(),
     "wide": FRAME.to_csv(),
@@ -48,7 +50,18 @@ FORMS = {
     "WebPPL in order": json.dumps(list(WEBPPL.values())),
     "WebPPL with labels": json.dumps([{"utterance": word, "dist": dist} for word, dist in WEBPPL.items()]),
     "cases": json.dumps(CASES),
+    "cases, boxed by jsonlite": json.dumps(
+        {
+            "table": ["L1"],
+            "settings": {"alpha": [1], "depth": [1], "costs": {"a": [0]}},
+            "rows": LONG.to_dict("records"),
+        }
+    ),
 }
+
+
+def read_saved(path, model, query, scale="plain"):
+    return answers_in(saved_document(path, model), path.name, model, query, scale)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import json
 import math
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -42,6 +43,16 @@ def named(result):
     status, text = result
     assert status == 1, text
     return [kind["kind"] for kind in json.loads(text)["diagnosis"]]
+
+
+@pytest.mark.peers
+@pytest.mark.parametrize("digits", ["NA", "4"])
+def test_the_jsonlite_example_matches_with_all_digits_or_the_default(gricean, digits):
+    if subprocess.run(["Rscript", "-e", "library(jsonlite)"], capture_output=True, check=False).returncode:
+        pytest.skip("jsonlite is not installed")
+    program = changed("reference_game_jsonlite.R", "digits = NA", f"digits = {digits}")
+    status, text = gricean("check reference-game L1 --", "Rscript", program)
+    assert status == 0, text
 
 
 @pytest.mark.peers

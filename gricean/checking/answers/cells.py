@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gricean.checking.answers.printing import Floats, Printing
-from gricean.checking.cases import Answer, Precision
+from gricean.checking.answers.printing import Printing
+from gricean.checking.cases import Answer, Floats, Precision
+from gricean.files.documents import unboxed
 from gricean.files.sheets import find_in
 from gricean_spec import Instance, limits
 from gricean_spec.errors import BadInput
@@ -60,9 +61,7 @@ class Target:
         return None
 
     def position(self, axis: str, label: Any) -> int:
-        if isinstance(label, list) and len(label) == 1:  # jsonlite boxes single values.
-            label = label[0]
-        return find_in(self.axes[axis], self.spellings[axis], label)
+        return find_in(self.axes[axis], self.spellings[axis], unboxed(label))
 
     def fitting(self, labels: Collection[Any], taken: Collection[str]) -> list[str]:
         """The axes that have all these labels. Those of the query come first, in its order."""

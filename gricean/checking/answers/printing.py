@@ -6,16 +6,18 @@ from decimal import Decimal
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gricean.checking.cases import Floats
+from gricean.files.documents import unboxed
 from gricean.files.sheets import MISSING, is_numeral
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.numerals import parse_rational
 
 Scale = Literal["plain", "log", "percent"]
-Floats = NDArray[np.float64]
 
 _DOUBLE_DIGITS = 15
+JSONLITE_DECIMALS = 4  # its default
+_TINY = 1e-5  # Up to here, jsonlite prints one more significant digit than it prints decimals elsewhere.
 
 
 def to_float(number: Any) -> float:
@@ -37,11 +39,13 @@ class Printing:
     significant: int = 0
     decimals: set[int] = field(default_factory=set)
     is_single: bool = True  # every number so far is a single-precision float, as printed
+    longest: int = 0  # significant digits, without zeros that only pad
+    tiny_digits: int = 0  # significant digits of the tiny numbers
+    usual_decimals: int = 0  # decimals of the others
 
     def read(self, value: Any) -> float:
         """The number as it is printed, before the scale is undone. NaN is undefined."""
-        if isinstance(value, list) and len(value) == 1:  # jsonlite boxes single numbers.
-            value = value[0]
+        value = unboxed(value)
         if value is None:  # JSON has no −∞.
             return -math.inf if self.scale == "log" else math.nan
         if isinstance(value, float):
@@ -68,7 +72,12 @@ class Printing:
             return
         decimals = len(mantissa.partition(".")[2]) - int(exponent or 0)
         self.decimals.add(decimals)
-        self.significant = max(self.significant, len(mantissa.replace(".", "").lstrip("+-0")))
+        digits = mantissa.replace(".", "").lstrip("+-0")
+        self.significant, self.longest = max(self.significant, len(digits)), max(self.longest, len(digits.rstrip("0")))
+        if 0 < abs(number) <= _TINY:
+            self.tiny_digits = max(self.tiny_digits, len(digits))
+        else:
+            self.usual_decimals = max(self.usual_decimals, decimals)
         if self.is_single and number:
             single = np.float32(min(abs(number), 3e38))
             is_shortest = Decimal(str(single)) == abs(Decimal(text))
@@ -86,7 +95,7 @@ class Printing:
         """The numbers on the plain scale, and how far printing may have moved each."""
         with np.errstate(all="ignore"):
             errors = self._rounding(printed)
-            if self.is_single and self.significant > 7:  # Fewer digits would fit a single float by chance.
+            if self.is_single and self.longest > 7:  # Fewer digits would fit a single float by chance.
                 printed = printed.astype(np.float32).astype(float)
                 errors = errors + (0 if self.scale == "plain" else 1e-6 * np.maximum(abs(printed), 1))
             if self.scale == "log":
@@ -104,12 +113,23 @@ class Printing:
         if self.significant > 1:  # The source may round to significant digits, and not to decimals.
             places = np.ceil(np.log10(abs(printed)))  # 1 is taken to be rounded up from 0.99…
             errors = np.fmax(errors, 0.5 * 10.0 ** (places - max(self.significant, self.fewest)))
+        if decimals := self._jsonlite_decimals():
+            half = 0.5 * 10.0**-decimals
+            is_rounded = (abs(printed) > _TINY) | ((printed == 0) & (half > _TINY))
+            errors = np.where(is_rounded, np.fmax(errors, half), errors)
         return errors
+
+    def _jsonlite_decimals(self) -> int:
+        """The decimals of a source that writes 1.2345e-07 beside 0.0012, where the first says nothing of the second."""
+        decimals = max(self.usual_decimals, self.tiny_digits - 1, JSONLITE_DECIMALS)
+        return decimals if self.tiny_digits and decimals < 10 else 0  # From ten on, it has one notation.
 
     def describe(self) -> str:
         """Ends "compared to the precision of …". Empty when printing loses nothing that matters."""
         if self.significant >= _DOUBLE_DIGITS or self._is_whole():
             return ""
+        if 0 < self._jsonlite_decimals() < self.significant:
+            return f"its {self._jsonlite_decimals()} decimals"
         decimals, significant = max(*self.decimals, self.fewest), max(self.significant, self.fewest)
         if decimals > significant:
             return f"its {significant} significant digits" if significant > 1 else f"its {decimals} decimals"

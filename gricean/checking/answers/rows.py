@@ -1,35 +1,21 @@
 """Cells from JSON values: rows of labels, WebPPL's distributions, nested mappings and bare arrays."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Mapping, Sequence
 from itertools import product
-from math import prod
 from typing import Any
 
 import numpy as np
 
-from gricean.checking.answers.cells import Cells, Target, assemble
+from gricean.checking.answers.cells import Cells, Target
 from gricean.checking.answers.printing import Printing
-from gricean.checking.cases import Answer
-from gricean_spec import Instance
+from gricean.files.places import at, located
 from gricean_spec.errors import BadInput, shorten
-from gricean_spec.questions import Query
 from gricean_spec.spelling import fold
 
 Labels = Mapping[str, int]  # a position on each of some axes
 
 VALUE_NAMES = ("probability", "value", "prob", "probs", "p", "posterior", "freq", "percent", "log_prob", "score")
-
-
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Says where in the source an error arose."""
-    try:
-        yield
-    except BadInput as error:
-        if error.message.startswith(place):
-            raise
-        raise type(error)(f"{place}: {error.message}", error.hint, error.source) from None
 
 
 def value_names(target: Target) -> list[str]:
@@ -67,16 +53,20 @@ class Collector:
             raise BadInput(f"{place}: the rows must be a list of objects", f'write [{{{example}, "probability": …}}].')
         if not rows:
             self.empty_rows.append(given)
-        key, i = "probability", 0
+        key: str | None = "probability"
+        i = 0
         try:
             for i, row in enumerate(rows):
                 key = key if key in row else self._value_key(row)
-                self.found.append((self.labels(row, given), self.printing.read(row[key]), place, i))
+                number = math.nan if key is None else self.printing.read(row[key])
+                self.found.append((self.labels(row, given), number, place, i))
         except BadInput as error:
-            raise type(error)(f"{place}, row {i + 1}: {error.message}", error.hint) from None
+            raise located(error, f"{place}, row {i + 1}") from None
 
-    def _value_key(self, row: Mapping[str, Any]) -> str:
+    def _value_key(self, row: Mapping[str, Any]) -> str | None:
         keys = {fold(str(key)): key for key in row if self.target.axis(str(key)) is None}
+        if row and not keys.keys() - {"_row"}:
+            return None  # jsonlite leaves out a field that is NaN.
         for name in value_names(self.target):
             if name in keys:
                 return keys[name]
@@ -235,7 +225,7 @@ class Collector:
         wanted = [len(axis) for axis in self.target.query.axes if axis.name in names]
         found = [length for length in shape if length != 1]
         lengths = [length for length in wanted if length != 1]
-        is_matrix = len(shape) == 2 and len(flat) == prod(wanted) and bool(wanted) and shape[0] == wanted[0]
+        is_matrix = len(shape) == 2 and len(flat) == math.prod(wanted) and bool(wanted) and shape[0] == wanted[0]
         if found != lengths and found == lengths[::-1]:
             names.reverse()
         elif found != lengths and not is_matrix:
@@ -273,10 +263,3 @@ def _word(value: Any) -> Any:
         parts = list(value.values() if isinstance(value, Mapping) else value)
         return parts[0] if len(parts) == 1 and not isinstance(parts[0], list | Mapping) else " ".join(map(str, parts))
     return "null" if value is None else value
-
-
-def answer_from_rows(model: Instance, query: Query, rows: list[Mapping[str, Any]]) -> Answer:
-    """From rows of labels, each with a "probability" that is a float. An absent cell is 0."""
-    collector = Collector(Target(model, query), Printing())
-    collector.add_rows(rows, {}, "the result")
-    return assemble(collector.target, collector.cells(), collector.printing, partial=False)

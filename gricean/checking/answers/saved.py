@@ -4,28 +4,26 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gricean.checking import games
 from gricean.checking.answers.cells import Cells, Target, assemble
 from gricean.checking.answers.exact import exact_value, free_in, points
 from gricean.checking.answers.printing import Printing, Scale
-from gricean.checking.answers.rows import VALUE_NAMES, Collector, at
+from gricean.checking.answers.rows import VALUE_NAMES, Collector
 from gricean.checking.answers.sheets import sheet_cells
 from gricean.checking.cases import Answer, Case
-from gricean.files import Sheet, parse_json, read_text
-from gricean.files.delimited import parse_delimited
-from gricean.files.documents import FilePath, is_json
-from gricean.files.reading import json_sheet, require_rows
+from gricean.files import Sheet
+from gricean.files.documents import FilePath, unboxed
+from gricean.files.places import at
+from gricean.files.reading import is_pandas_json, json_sheet, read_document, require_rows
 from gricean.files.settings import plain_json
 from gricean.output.formats import json_settings
 from gricean_spec import Instance
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.spelling import Spellings, fold
-
-_LAST_VALUE = re.compile(r"\nundefined\s*\Z")  # what the webppl command prints after a program's own output
 
 
 @dataclass
@@ -63,9 +61,13 @@ class _Group:
         return True
 
 
-def read_saved(path: FilePath, model: Instance, query: str | None, scale: Scale = "plain") -> list[tuple[Case, Answer]]:
-    text, reader = read_text(path), _Reader(Path(path).name, model, query, Printing(scale))
-    parts = list(reader.parts(path, text))  # All of the file is read first: its most digits set the precision.
+def saved_document(path: FilePath, model: Instance) -> Any:
+    return read_document(path, [*model.axes, *model.settings, *VALUE_NAMES, "table", "exact"])
+
+
+def answers_in(document: Any, name: str, model: Instance, query: str | None, scale: Scale) -> list[tuple[Case, Answer]]:
+    reader = _Reader(name, model, query, Printing(scale))
+    parts = list(reader.parts(document))  # All of the file is read first: its most digits set the precision.
     pairs = [pair for part in parts for pair in reader.pairs(part)]
     if not any(answer.mentioned is None or answer.mentioned.any() for _, answer in pairs):
         raise BadInput(
@@ -84,11 +86,9 @@ class _Reader:
         self._targets: dict[tuple[int, str], Target] = {}
         self._named: dict[int, list[str]] = {}
 
-    def parts(self, path: FilePath, text: str) -> Iterator[_Part]:
-        if not is_json(path, text):
-            names = [*self.model.axes, *self.model.settings, *VALUE_NAMES, "table", "exact"]
-            return self._from_sheet(parse_delimited(text, self.name, names))
-        value = parse_json(_LAST_VALUE.sub("", text), self.name)
+    def parts(self, value: Any) -> Iterator[_Part]:
+        if isinstance(value, Sheet):
+            return self._from_sheet(value)
         if isinstance(value, dict) and "cases" in value:
             return self._from_cases(value["cases"])
         items = value if isinstance(value, list) else [value]
@@ -117,6 +117,7 @@ class _Reader:
             named = {
                 name if (i := known.find(name)) is None else str(known.labels[i]): x for name, x in settings.items()
             }
+            named = {name: _unboxed_setting(self.model, name, x) for name, x in named.items()}
             model = self._models[key] = self.model.with_settings(**named)
             self._named[id(model)] = [*self.set, *named]
             for name in named.keys() & set(self.set):
@@ -204,9 +205,10 @@ class _Reader:
             return bool(value) and records == value and not any(_is_nested(x) for r in records for x in r.values())
         if not isinstance(value, dict) or not all(isinstance(x, dict | list) for x in value.values()):
             return False
-        is_pandas = "data" in value and ("columns" in value or "schema" in value)
         axes = {fold(axis) for axis in self.model.axes}
-        return is_pandas or (any(fold(key) in axes for key in value) and not {"probs", "support"} & value.keys())
+        return is_pandas_json(value) or (
+            any(fold(key) in axes for key in value) and not {"probs", "support"} & value.keys()
+        )
 
     def _from_nested(self, value: Any) -> Iterator[_Part]:
         tables = Spellings(self.model.tables)
@@ -282,6 +284,16 @@ def _differs(value: Any, default: Any) -> bool:
     return value is not default and not (isinstance(value, str | int | float) and value == default)
 
 
+def _unboxed_setting(model: Instance, name: str, value: Any) -> Any:
+    """A list of one item stays a list only for a setting that may be one."""
+    if name in games.PARTS and isinstance(value, dict):
+        return {label: _unboxed_setting(model, name, cell) for label, cell in value.items()}
+    is_single = (
+        name in games.PARTS or name in model.parameters or isinstance(model.structure.get(name), str | int | float)
+    )
+    return unboxed(value) if is_single else value
+
+
 def _is_nested(value: Any) -> bool:
     return isinstance(value, dict | list)
 
@@ -289,10 +301,9 @@ def _is_nested(value: Any) -> bool:
 def _fields(case: Any) -> tuple[dict[str, Any], dict[str, Any], str | None, list[dict[str, Any]]]:
     if not isinstance(case, dict) or "rows" not in case:
         raise BadInput('a case is an object with "rows"', 'write {"settings": {…}, "table": "L1", "rows": […]}.')
-    # R writes an empty list as [], and boxes single values.
+    # R writes an empty list as [].
     settings, given = (case.get(key) or {} for key in ("settings", "given"))
-    own, rows = case.get("query", case.get("table")), case["rows"]
-    own = own[0] if isinstance(own, list) and len(own) == 1 else own
+    own, rows = unboxed(case.get("query", case.get("table"))), case["rows"]
     if not isinstance(settings, dict) or not isinstance(given, dict):
         raise BadInput('"settings" and "given" must be objects', 'write "given": {"utterance": "some"}, say.')
     if not isinstance(own, str | None):

@@ -1,15 +1,18 @@
 """Cells from a sheet of results, long or wide."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from gricean.checking import games
 from gricean.checking.answers.cells import Cells, Target
 from gricean.checking.answers.printing import Printing
-from gricean.checking.answers.rows import Collector, at, value_names
+from gricean.checking.answers.rows import Collector, value_names
 from gricean.files import Sheet
+from gricean.files.places import at
 from gricean.files.sheets import MISSING, is_numeral
 from gricean_spec.errors import BadInput, shorten
+from gricean_spec.labels import label_text
 from gricean_spec.spelling import fold
 
 
@@ -17,6 +20,10 @@ def sheet_cells(sheet: Sheet, target: Target, printing: Printing, skipped: Colle
     """`skipped` are the columns that hold settings and the like. `value` is the column of numbers, if it is known."""
     if all(map(is_numeral, sheet.header)) and (bare := _bare(sheet, target, printing)) is not None:
         return bare
+    if (unnamed := _unnamed_columns(sheet, target)) is not None:
+        return _array(sheet, [row[unnamed] for row in sheet.rows], target, printing)
+    if _starts_with_data(sheet, target):
+        sheet = sheet.with_header_as_row()
     with at(sheet.name):
         named = {axis: sheet.require(title) for title in sheet.header if title and (axis := target.axis(title))}
     rest = [column for column in range(len(sheet.header)) if column not in (*skipped, *named.values(), value)]
@@ -52,9 +59,29 @@ def _bare(sheet: Sheet, target: Target, printing: Printing) -> Cells | None:
     is_labels = target.fitting(sheet.header, ()) and len(set(sheet.header)) == len(sheet.header) and sheet.rows
     if is_labels and (len(sheet) + 1) * len(sheet.header) != target.query.node.size:
         return None
+    return _array(sheet, [sheet.header, *sheet.rows], target, printing)
+
+
+def _starts_with_data(sheet: Sheet, target: Target) -> bool:
+    """With no header, the first line has a number, and a label above other labels of the same axis."""
+    words = [i for i, title in enumerate(sheet.header) if title and not is_numeral(title)]
+    has_number = any(map(is_numeral, sheet.header))
+    return has_number and bool(words) and all(target.fitting({sheet.header[i], *sheet.cells(i)}, ()) for i in words)
+
+
+def _unnamed_columns(sheet: Sheet, target: Target) -> slice | None:
+    """R saves a matrix that has no dimnames with the columns V1, V2, …, and with its rows numbered from 1."""
+    start = int(sheet.cells(0) == [str(i + 1) for i in range(len(sheet))] and not sheet.header[0])
+    heads = list(sheet.header[start:])
+    is_unnamed = len(heads) > 1 and heads == [f"V{i + 1}" for i in range(len(heads))]
+    is_matrix = is_unnamed and all(_is_numeric(sheet, column) for column in range(start, len(sheet.header)))
+    return slice(start, None) if is_matrix and not target.fitting(heads, ()) else None
+
+
+def _array(sheet: Sheet, rows: Sequence[Sequence[str]], target: Target, printing: Printing) -> Cells:
     collector = Collector(target, printing)
     with at(sheet.name):
-        collector.add_array([list(map(sheet.numeral, row)) for row in (sheet.header, *sheet.rows)], {}, sheet.name)
+        collector.add_array([list(map(sheet.numeral, row)) for row in rows], {}, sheet.name)
     return collector.cells()
 
 
@@ -108,9 +135,15 @@ def _value_column(sheet: Sheet, target: Target, columns: list[int]) -> int:
     unlabelled = [i for i in numeric if not sheet.is_row_numbers(i) and not target.fitting(set(sheet.cells(i)), ())]
     found = unlabelled or numeric[-1:]
     if len(found) != 1:
-        titles = shorten(", ".join(sheet.header[column] for column in found))
+        titles = shorten(", ".join(sheet.header[column] or f"column {column + 1}" for column in found))
         problem = f"several columns of numbers ({titles})" if found else "no column of numbers"
-        hint = f'name the results "probability", or head the columns with labels of {" or ".join(target.axes)}.'
+        axes = " or ".join(
+            f"{name} ({shorten(', '.join(map(label_text, axis.labels[:20])), 40)})"
+            for name, axis in target.axes.items()
+        )
+        hint = f'name the results "probability", or head the columns with labels of {axes}.'
+        if games.is_game(target.model) and target.model.structure["lexicon"] is None:
+            hint += " For a game of your own, add --set lexicon=@FILE."
         raise BadInput(f"{sheet.name} has {problem}", hint)
     return found[0]
 

@@ -55,7 +55,7 @@ class Child:
             command = [shutil.which(arguments[0]) or arguments[0], *arguments[1:]]
             self._process = _start(command, subprocess.PIPE)
         except (OSError, ValueError) as error:
-            hint = "give a command that runs in this terminal, with its interpreter: -- Rscript mine.R."
+            hint = "give a command that runs in this terminal, with its interpreter and no quotes: -- Rscript mine.R."
             raise BadInput(f"cannot run {shorten(arguments[0])}: {getattr(error, 'strerror', error)}", hint) from None
         # If the checker is killed, the reaper's input closes, and it ends the child in the checker's place.
         watch = [sys.executable, "-I", "-S", reaper.__file__, str(self._process.pid)]

@@ -8,8 +8,9 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,7 @@ import numpy as np
 from gricean.checking.answers.cells import Target, assemble
 from gricean.checking.answers.printing import Printing
 from gricean.checking.answers.rows import Collector
-from gricean.checking.candidates.programs import shape_fault
-from gricean.checking.cases import Answer, Case, Fault, Precision
+from gricean.checking.cases import Answer, Case, Fault, Precision, label_lists, shape_fault
 from gricean.checking.comparison import SINGLE
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten
@@ -33,6 +33,14 @@ class Transposed(Fault):
     answer: Answer | None = None
 
 
+class _InvalidOperations(dict[str, str]):
+    """A log for NumPy: the first line on which each operation made a NaN."""
+
+    def write(self, message: str) -> None:
+        frame = traceback.extract_stack(limit=2)[0]
+        self.setdefault(message.split()[-1], f"{Path(frame.filename).name}:{frame.lineno}")
+
+
 class Function:
     slow_start = False
 
@@ -43,7 +51,7 @@ class Function:
         self.positional = 0  # how many of them cannot be passed by name
 
     def takes(self, model: Instance) -> Collection[str]:
-        known = [*model.settings, *(f"{axis}s" for axis in model.axes)]
+        known = [*model.settings, *label_lists(model)]
         bound = getattr(self.function, "keywords", None) or {}  # by functools.partial
         self.arguments, self.positional = [], 0
         try:
@@ -63,7 +71,7 @@ class Function:
         return [name for name in self.arguments if name in model.settings]
 
     def _given(self, case: Case) -> dict[str, Any]:
-        labels = {f"{name}s": list(map(plain_label, axis.labels)) for name, axis in case.model.axes.items()}
+        labels = label_lists(case.model)
         return {name: _as_array(case.sent[name]) if name in case.sent else labels.get(name) for name in self.arguments}
 
     def replay(self, case: Case) -> str:
@@ -90,14 +98,17 @@ class Function:
         first = [given.pop(name) for name in self.arguments[: self.positional]]
 
         def run() -> None:
+            invalid = _InvalidOperations()
             try:
-                result = self.function(*first, **given)
+                with np.errstate(invalid="log", call=invalid) if np.geterr()["invalid"] == "warn" else nullcontext():
+                    result = self.function(*first, **given)
             except BaseException as error:
                 trace = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))  # type: ignore[union-attr]
                 replies.append(Fault("crash", f"raised {shorten(repr(error), 200)}", printed.getvalue() + trace))
                 return
             try:
-                replies.append(_read(result, case))
+                reply = _read(result, case)
+                replies.append(replace(reply, invalid=invalid) if isinstance(reply, Answer) else reply)
             except BadInput as error:
                 replies.append(shape_fault(error, printed.getvalue()))
             except Exception as error:  # from the result's own conversions

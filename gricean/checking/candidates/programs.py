@@ -7,27 +7,19 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from gricean.checking.answers.cells import Cells, Target, assemble
-from gricean.checking.answers.printing import Printing
+from gricean.checking.answers.printing import JSONLITE_DECIMALS, Printing
 from gricean.checking.answers.rows import Collector
 from gricean.checking.candidates.child import LINE_BYTES, Child, Flood, Silence, readable
-from gricean.checking.cases import Answer, Case, Fault
-from gricean.files import parse_json
+from gricean.checking.cases import Answer, Case, Fault, FaultKind, shape_fault
+from gricean.files.documents import json_values
 from gricean_spec import Instance
 from gricean_spec.errors import BadInput, shorten
 
 Reply = Cells | Fault
 
-_FEWEST_DIGITS = 4  # what jsonlite prints: a program that answers 0.5 is not excused by the shortness of its answer
 _GRACE = 1.0  # seconds for a program to exit once it has answered everything
+_READ_INPUT = 'It must read standard input, which in R is file("stdin") and not stdin(), and print its answers'
 _ONE_LINE = "Standard output is for one line of JSON for each case; messages go to standard error"
-
-
-def shape_fault(error: BadInput, output: str) -> Fault:
-    return Fault(
-        "shape",
-        f"gave an answer that does not fit: {error.message}" + (f"; {error.hint.rstrip('.')}" if error.hint else ""),
-        output,
-    )
 
 
 class Program:
@@ -40,7 +32,7 @@ class Program:
             raise BadInput("there is no program after --", "write -- Rscript mine.R, say.")
         self.arguments, self.time_limit = list(arguments), time_limit
         self.name = shlex.join(arguments)
-        self._printing = Printing(fewest=_FEWEST_DIGITS)
+        self._printing = Printing(fewest=JSONLITE_DECIMALS)  # The answer 0.5 is not excused by being short.
         self._child: Child | None = None
 
     def takes(self, model: Instance) -> Collection[str] | None:
@@ -116,13 +108,13 @@ class Program:
             return _fault(child, "protocol", f"wrote a line of over {LINE_BYTES:,} bytes: {_quote(child.unread)}")
         if line is None:
             line, child.unread = bytes(child.unread), bytearray()
-            if _json(line) is None:  # A last line may lack its line end.
+            if not _json(line):  # A last line may lack its line end.
                 return _ended_early(child, line, answered)
-        reply = _json(line)
+        values = _json(line)
+        reply = values[0] if len(values) == 1 else None
         rows = reply.get("rows") if isinstance(reply, dict) else reply
         if not isinstance(rows, list):
-            is_json_like = reply is None and re.match(rb"\s*(\[\s*)?(\{|$)", line)
-            problem = "half a line, or one that is not valid JSON" if is_json_like else "a line that is no answer"
+            problem = _what_is_wrong(line, values)
             crash = f", and {failure}" if (failure := child.failure(_GRACE / 4)) else ""
             return _fault(child, "protocol", f"wrote {problem}: {_quote(line)}{crash}. {_ONE_LINE}")
         try:
@@ -153,18 +145,27 @@ def _request(case: Case) -> str:
     return json.dumps({"settings": dict(case.sent), "table": table})
 
 
-def _json(line: bytes) -> Any:
+def _json(line: bytes) -> list[Any]:
+    """The values on a line, or none if it is not JSON. There may be several: R prints the number 4 as `[1] 4`."""
     try:
-        return parse_json(line.decode("utf-8-sig"), "the answer")
+        return list(json_values(line.decode("utf-8-sig"), "the answer"))
     except (BadInput, UnicodeDecodeError):
-        return None
+        return []
+
+
+def _what_is_wrong(line: bytes, values: Sequence[Any]) -> str:
+    if len(values) > 1 and all(isinstance(value, dict | list) for value in values):
+        return "several answers with no line end between them"
+    if not values and re.match(rb"\s*(\[\s*)?(\{|$)", line):
+        return "half a line, or one that is not valid JSON"
+    return "a line that is no answer"
 
 
 def _quote(output: bytes | bytearray) -> str:
     return shorten(readable(output[:400]), 120)
 
 
-def _fault(child: Child, kind: Any, message: str) -> Fault:
+def _fault(child: Child, kind: FaultKind, message: str) -> Fault:
     child.stop()
     return Fault(kind, message, child.errors())
 
@@ -173,7 +174,9 @@ def _ended_early(child: Child, rest: bytes, answered: int) -> Fault:
     crash = child.failure(_GRACE)
     if rest.strip():
         return _fault(child, "crash" if crash else "protocol", f"{crash or 'ended'} after half a line: {_quote(rest)}")
-    if crash or not answered:
-        return _fault(child, "crash", f"{crash or 'ended'} without an answer")
+    if crash:
+        return _fault(child, "crash", f"{crash} without an answer")
+    if not answered:
+        return _fault(child, "crash", f"ended without an answer. {_READ_INPUT}")
     cases = "1 case" if answered == 1 else f"{answered} cases"
     return _fault(child, "protocol", f"ended after {cases}, and must answer every line until its input ends")

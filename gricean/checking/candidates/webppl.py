@@ -16,8 +16,7 @@ from gricean.checking.answers.cells import Target, assemble
 from gricean.checking.answers.printing import Printing
 from gricean.checking.answers.rows import Collector
 from gricean.checking.candidates.child import Child, Flood, Silence, readable
-from gricean.checking.candidates.programs import shape_fault
-from gricean.checking.cases import Answer, Case, Fault
+from gricean.checking.cases import Answer, Case, Fault, label_lists, shape_fault
 from gricean.files import read_text
 from gricean.files.documents import FilePath
 from gricean_impl import Compiled
@@ -57,8 +56,7 @@ class WebPPL:
         self._child: Child | None = None
 
     def takes(self, model: Instance) -> Collection[str] | None:
-        lists = {f"{axis}s" for axis in model.axes}
-        for name in self.bind.keys() - model.settings.keys() - lists:
+        for name in self.bind.keys() - model.settings.keys() - label_lists(model).keys():
             raise BadInput(f"{model.name} has no setting {shorten(name)}", did_you_mean(name, model.settings))
         return [name for name in self.bind if name in model.settings]
 
@@ -115,8 +113,7 @@ class WebPPL:
         return f"{self.call} at {labels}" if labels else self.call
 
     def _bound(self, case: Case) -> list[Any]:
-        """The value of each bound setting. An axis in the plural, such as `states`, is the list of its labels."""
-        lists = {f"{name}s": list(map(plain_label, axis.labels)) for name, axis in case.model.axes.items()}
+        lists = label_lists(case.model)
         return [case.sent[name] if name in case.sent else lists[name] for name in self.bind]
 
     def _start(self, target: Target) -> Fault | None:

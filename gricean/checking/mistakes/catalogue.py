@@ -47,6 +47,7 @@ class Kind:
 
 
 TRANSPOSED = Kind("Transposed", "the table is transposed")
+ZERO_TIMES_LOG_ZERO = "ZeroTimesLogZero"
 
 _LISTED: dict[Listed, str] = {"both": "costs and the prior are", "costs": "costs are", "prior": "the prior is"}
 
@@ -105,9 +106,12 @@ def _of_speakers() -> Iterator[Kind]:
 
 def _of_uncertain_speakers() -> Iterator[Kind]:
     says = "0 · log 0 is NaN in the speaker's expectation, wherever a state is ruled out"
-    yield Kind("ZeroTimesLogZero", says, [uncertain(rewrites.zero_times_log_zero)])
+    yield Kind(ZERO_TIMES_LOG_ZERO, says, [uncertain(rewrites.zero_times_log_zero)])
     rules = [uncertain(rewrites.zero_times_log_zero_hidden)]
-    yield Kind("ZeroTimesLogZero", f"{says}, and is then read as 0", rules, pairs=False)
+    yield Kind(ZERO_TIMES_LOG_ZERO, f"{says}, and is then read as 0", rules, pairs=False)
+    says = "0 · log 0 is NaN in the utility of a false word"
+    rules = [speakers(rewrites.false_word_undefined), partial(rewrites.empty_rows, "undefined")]
+    yield Kind(ZERO_TIMES_LOG_ZERO, says, rules, pairs=False)
     says = "the uncertain speaker averages the speakers of each state"
     yield Kind("AveragedSpeakers", says, [either(*(at(rewrites.averaged_speakers) for at in (uncertain, averagers)))])
     says = "the uncertain speaker averages weights, L0 ** alpha, and not log probabilities"
@@ -137,6 +141,19 @@ def _of_bookkeeping() -> Iterator[Kind]:
             says = f"{what} matched by position, and not by label, in {way.removeprefix('un')} order"
             rule = rewrites.lists(which, partial(rewrites.permuted, way))
             yield Kind("MatchedByPosition", says, [rule], pairs=(way, which) == ("sorted", "costs"))
+
+
+def _of_recycling() -> Iterator[Kind]:
+    def kind(what: str, *rules: Rule) -> Kind:
+        return Kind("Recycled", f"R recycles {what} down the columns of the matrix: use sweep", rules, pairs=False)
+
+    prior, totals = listeners("every", rewrites.recycled_prior), speakers(rewrites.recycled_speaker_totals)
+    yield kind("the prior", prior)
+    for level in ("literal", "pragmatic"):
+        yield kind(f"the {level} listener's prior", listeners(level, rewrites.recycled_prior))
+    yield kind("the speaker's totals", totals)
+    yield kind("the prior and the speaker's totals", prior, totals)
+    yield kind("the costs", speakers(rewrites.recycled_costs))
 
 
 def _of_numbers() -> Iterator[Kind]:
@@ -169,7 +186,14 @@ def _of_numbers() -> Iterator[Kind]:
 
 
 # Pairs are made in this order: a rule that finds a speaker goes before one that changes the speaker's shape.
-_REWRITES = [*_of_listeners(), *_of_uncertain_speakers(), *_of_speakers(), *_of_bookkeeping(), *_of_numbers()]
+_REWRITES = [
+    *_of_listeners(),
+    *_of_uncertain_speakers(),
+    *_of_speakers(),
+    *_of_bookkeeping(),
+    *_of_recycling(),
+    *_of_numbers(),
+]
 
 
 def _of_settings(model: Instance) -> Iterator[Kind]:

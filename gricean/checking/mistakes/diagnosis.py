@@ -10,7 +10,7 @@ import numpy as np
 from gricean.checking.candidates.functions import Transposed
 from gricean.checking.cases import Answer, Case, Fault
 from gricean.checking.comparison import Comparison, compare
-from gricean.checking.mistakes.catalogue import TRANSPOSED, Kind, kinds
+from gricean.checking.mistakes.catalogue import TRANSPOSED, ZERO_TIMES_LOG_ZERO, Kind, kinds
 from gricean.checking.mistakes.rivals import Rivals
 from gricean_oracle import exact_doubles
 from gricean_spec.nodes import walk
@@ -39,6 +39,10 @@ class Trial:
     @property
     def passes(self) -> bool:
         return self.comparison is not None and self.comparison.matches
+
+    @property
+    def informative(self) -> bool:
+        return self.comparison is not None and self.comparison.informative > 0
 
     @cached_property
     def work(self) -> int:
@@ -109,10 +113,19 @@ def _transposed(trial: Trial, tolerance: float | None) -> Trial | None:
     return Trial(trial.case, reply, compare(trial.case, reply, trial.comparison.expected, tolerance))
 
 
+def has_numbers(trials: Sequence[Trial]) -> bool:
+    return any(t.comparison and np.nan_to_num(t.comparison.actual[t.comparison.compared]).any() for t in trials)
+
+
+def _only_products_failed(trials: Sequence[Trial]) -> bool:
+    """Whether NumPy saw every NaN arise as 0 · ∞, and none as 0/0 or ∞ − ∞."""
+    operations = {name for trial in trials if isinstance(trial.reply, Answer) for name in trial.reply.invalid}
+    return bool(operations) and operations <= {"multiply", "matmul", "dot"}
+
+
 def _is_clear(trials: Sequence[Trial]) -> bool:
     """Many faults give nothing but NaN, so that names none of them."""
-    has_numbers = any(t.comparison and np.nan_to_num(t.comparison.actual[t.comparison.compared]).any() for t in trials)
-    return has_numbers and sum(trial.digits for trial in trials) >= _LEAST_DIGITS
+    return has_numbers(trials) and sum(trial.digits for trial in trials) >= _LEAST_DIGITS
 
 
 def _verdict(fitting: Sequence[Choice], is_clear: bool) -> Diagnosis:
@@ -126,7 +139,7 @@ def _verdict(fitting: Sequence[Choice], is_clear: bool) -> Diagnosis:
     ]
     if len(left) == 1 and is_clear:
         return Diagnosis(left[0])
-    return Diagnosis(tied=tuple(" and ".join(kind.says for kind in chosen) for chosen in left))
+    return Diagnosis(tied=tuple(" and ".join(f"{kind.says} ({kind.name})" for kind in chosen) for chosen in left))
 
 
 class _Inquiry:
@@ -139,7 +152,11 @@ class _Inquiry:
         self.tolerance, self.budget = tolerance, _WORK
 
     def diagnosis(self) -> Diagnosis:
-        return _verdict(self.fitting(1) or self.fitting(2), _is_clear(self.trials))
+        fitting = self.fitting(1) or self.fitting(2)
+        products = [chosen for chosen in fitting if [kind.name for kind in chosen] == [ZERO_TIMES_LOG_ZERO]]
+        if products and _only_products_failed(self.trials):
+            return Diagnosis(products[0])
+        return _verdict(fitting, _is_clear(self.trials))
 
     def fitting(self, size: int) -> list[Choice]:
         found: dict[frozenset[str], Choice] = {}

@@ -23,12 +23,14 @@ from gricean.checking.mistakes.anatomy import (
 from gricean_spec import Axis, Table, exp, graph, log
 from gricean_spec.games import largest, positive
 from gricean_spec.labels import is_numeric
-from gricean_spec.nodes import Axes, Constant, Empty, Node, Normalize
+from gricean_spec.nodes import Axes, Constant, Dimension, Empty, Node, Normalize
 
 Change = Node | Table | None
 Rule = Callable[[Roles, Node], Change]
 Level = Literal["literal", "pragmatic", "every"]
 Listed = Literal["costs", "prior", "both"]
+
+_MOST_RECYCLED = 10_000  # cells of the table that says which number meets which cell
 
 # Where a change is made
 
@@ -170,6 +172,12 @@ def best_response(speaker: Speaker) -> Change:
     return graph.normalize(largest(exp(speaker.score()), words).node, speaker.node.over, speaker.node.empty)
 
 
+def false_word_undefined(speaker: Speaker) -> Change:
+    if not parts(speaker.gain, "log"):
+        return None
+    return speaker.scoring(lift(speaker.gain) + lift(graph.defined_only(speaker.gain)))
+
+
 # Uncertain speakers
 
 
@@ -212,6 +220,37 @@ def null_word_added(weight: Fraction, unsure: Uncertain) -> Change:
     speaker, states = unsure.speaker, summed(lift(graph.scalar(1)), unsure.states)
     odds = lift(speaker.node.operands[0])
     return odds / (summed(odds, speaker.node.over) + weight * exp(speaker.score(-log(states), cost_sign=0)))
+
+
+# R's recycling, by which `matrix * vector` runs down the columns even if the vector has a number for each column
+
+
+def _recycled(vector: Node, node: Node) -> Table | None:
+    """What each cell of `node` meets, as a matrix whose columns are the labels of `vector`."""
+    rows = [axis for axis in node.axes if axis not in vector.axes]
+    if len(vector.axes) != 1 or len(rows) != 1 or node.size * vector.size > _MOST_RECYCLED:
+        return None
+    (down,), (across,) = rows, vector.axes
+    source = Dimension(f"recycled {across.name}", across.labels)
+    row, column, position = np.indices((len(down), len(across), len(source)))
+    meets = graph.indicator([down, across, source], (row + column * len(down)) % len(source) == position)
+    return summed(lift(meets) * lift(graph.rename(vector, across, source)), (source,))
+
+
+def recycled_prior(listener: Listener) -> Change:
+    prior = None if listener.prior is None else _recycled(listener.prior.node, listener.node)
+    return None if prior is None else listener.weighing(prior)
+
+
+def recycled_costs(speaker: Speaker) -> Change:
+    cost = None if speaker.cost is None else _recycled(speaker.cost, speaker.node)
+    return None if cost is None else replace(speaker, cost=cost.node).scoring(lift(speaker.gain))
+
+
+def recycled_speaker_totals(speaker: Speaker) -> Change:
+    odds = lift(speaker.node.operands[0])
+    totals = _recycled(summed(odds, speaker.node.over).node, speaker.node)
+    return None if totals is None else odds / totals + 0 * lift(speaker.node)  # as in `not_normalised`
 
 
 # Any table

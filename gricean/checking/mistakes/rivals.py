@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from gricean.checking.cases import Case
-from gricean.checking.comparison import Floats
+from gricean.checking.cases import Case, Floats
 from gricean.checking.mistakes.anatomy import Roles, rewritten
 from gricean.checking.mistakes.catalogue import Kind
 from gricean_oracle import exact_doubles
