@@ -67,6 +67,9 @@ def _value(name: str, text: str) -> Any:
 
 def read_settings(set_: list[str] | None) -> dict[str, Any]:
     texts = assignments(set_, "--set", "write --set alpha=2.")
+    for name, text in texts.items():
+        if re.match(r"[-+./0-9]+,\s*\w+=", text):
+            raise BadInput(f"--set {name}={shorten(text)} names several settings", "give each its own --set.")
     return {name: _value(name, text) for name, text in texts.items()}
 
 

@@ -1,7 +1,11 @@
-"""Lowers a comparison inside a model, such as `price >= threshold`, to a table of 0 and 1."""
+"""Lowers a comparison inside a model, such as `price >= threshold`, to a table of 0 and 1.
+
+Ties decide what a word means, and np.linspace(0, 1, 11) has 0.30000000000000004. So floats are compared without noise.
+"""
 
 import operator
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,7 +14,8 @@ from gricean_spec import graph, limits
 from gricean_spec.constants import align, rational_cells
 from gricean_spec.errors import BadInput
 from gricean_spec.labels import label_key
-from gricean_spec.nodes import Axes, Dimension, Node, union, variables
+from gricean_spec.nodes import Axes, Dimension, Label, Node, union, variables
+from gricean_spec.numerals import without_noise
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -24,8 +29,13 @@ RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
 
 def compare_labels(left: Dimension, relation: str, right: Dimension) -> Node:
     """`relation` is == or !=, since words have no order."""
-    keys = [list(map(label_key, axis.labels)) for axis in (left, right)]
+    keys = [list(map(_key, axis.labels)) for axis in (left, right)]
     return _compare_ranks([(left,), (right,)], keys, relation, list)
+
+
+def _key(label: Label) -> object:
+    key = label_key(label)
+    return without_noise(key) if isinstance(key, Fraction) else key
 
 
 def compare_cells(left: Node, relation: str, right: Node) -> Node:
@@ -35,7 +45,7 @@ def compare_cells(left: Node, relation: str, right: Node) -> Node:
             "make a threshold an Axis or an argument of the model function, "
             "or soften it: 1 / (1 + exp(slope * (threshold - price))).",
         )
-    cells = [list(rational_cells(side, "each side of a comparison").flat) for side in (left, right)]
+    cells = [list(rational_cells(side, "each side of a comparison", without_noise).flat) for side in (left, right)]
     return _compare_ranks([left.axes, right.axes], cells, relation, sorted)
 
 

@@ -1,6 +1,8 @@
 """The values of tables without parameters, as far as checking settings and building tables need them."""
 
 import decimal
+import math
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -22,15 +24,15 @@ def align(cells: NDArray[Any], axes: Axes, to: Axes) -> NDArray[Any]:
     return cells.reshape([len(axis) if axis in axes else 1 for axis in to])
 
 
-def rational_cells(root: Node, what: str) -> NDArray[Any]:
-    """The cells, as fractions, of a table that is made from constants by + − × ÷ and whole powers."""
+def rational_cells(root: Node, what: str, read: Callable[[Fraction], Fraction] = Fraction) -> NDArray[Any]:
+    """The cells, as fractions, of a table that arithmetic makes from constants. `read` is applied to those first."""
     cells: dict[Node, NDArray[Any]] = {}
     for node in walk(root):
         limits.require(node.size, limits.CALLED_CELLS, f"cells in {what}", "use fewer labels.")
         inputs = [cells[operand] for operand in node.operands]
         match node:
             case Constant():
-                result: Any = np.array([node.rational(code) for code in range(len(node.numbers))])[node.codes]
+                result: Any = np.array([read(node.rational(code)) for code in range(len(node.numbers))])[node.codes]
             case Cellwise(operation=operation) if operation in graph.ARITHMETIC:
                 aligned = [align(cells[operand], operand.axes, node.axes) for operand in node.operands]
                 result = _arithmetic(operation, aligned, what)
@@ -52,24 +54,20 @@ def rational_cells(root: Node, what: str) -> NDArray[Any]:
 
 def _arithmetic(operation: Operation, operands: list[NDArray[Any]], what: str) -> Any:
     if operation == "power":
-        powers = np.asarray(np.frompyfunc(lambda *pair: graph.fold(operation, pair), 2, 1)(*operands))
-        if None in powers:
-            raise BadInput(f"{what} has a fractional power, or divides by 0")
-        return powers
+        return np.frompyfunc(lambda base, exponent: _power(base, exponent, what), 2, 1)(*operands)
     if operation == "divide" and (operands[1] == 0).any():
         raise BadInput(f"{what} divides by 0")
     return graph.ARITHMETIC[operation](*operands)
 
 
-def absolute(node: Node) -> Node:
-    """|x|. It is worked out now where it is rational, so that it can be compared, and is otherwise the root of x²."""
-    try:
-        cells = rational_cells(node, "abs")
-    except BadInput:
-        return graph.square_root(graph.cellwise("power", node, graph.scalar(2)))
-    numbers: dict[Fraction, int] = {}
-    codes = [numbers.setdefault(abs(cell), len(numbers)) for cell in cells.flat]
-    return graph.constant(node.axes, numbers, np.reshape(codes, node.shape))
+def _power(base: Fraction, exponent: Fraction, what: str) -> Fraction:
+    if exponent.denominator == 2:  # as in abs, which is the root of a square
+        root = Fraction(math.isqrt(abs(base.numerator)), math.isqrt(base.denominator))
+        if root**2 == base:
+            base, exponent = root, 2 * exponent
+    if (power := graph.fold("power", [base, exponent])) is None:
+        raise BadInput(f"{what} has a fractional power, or divides by 0")
+    return power
 
 
 def approximate(root: Node) -> Fraction | None:

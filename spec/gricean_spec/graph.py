@@ -109,6 +109,10 @@ def square_root(node: Node) -> Node:
     return cellwise("power", node, scalar(Fraction(1, 2)))
 
 
+def absolute(node: Node) -> Node:
+    return square_root(cellwise("power", node, scalar(2)))
+
+
 def add_all(terms: Sequence[Node]) -> Node:
     """A balanced sum, so that a thousand terms make a shallow graph."""
     if len(terms) <= 1:

@@ -51,6 +51,16 @@ def as_float(number: Fraction) -> float | None:
     return float(number) if abs(number) < 10**308 and as_rational(float(number)) == number else None
 
 
+def without_noise(number: Fraction) -> Fraction:
+    """3/10 for the float 3 * 0.1, and 2/3 for 2 / 3: the short number that a float misses only by rounding."""
+    if number.denominator == 1 or (double := as_float(number)) is None:
+        return number
+    for simple in (Fraction(f"{double:.12g}"), number.limit_denominator(10_000)):
+        if abs(simple - number) * 10**14 < abs(number):
+            return simple
+    return number
+
+
 def rational_text(number: Fraction) -> str:
     """The shorter of a decimal and a fraction, each exact: 0.8, 1e-07, 1/3."""
     numerator = format(Decimal(number.numerator), "f")

@@ -14,7 +14,7 @@ import numpy as np
 
 from gricean_spec import graph, limits
 from gricean_spec.comparing import RELATIONS, compare_cells, compare_labels
-from gricean_spec.constants import absolute, rational_cells
+from gricean_spec.constants import rational_cells
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.intervals import parse_interval
 from gricean_spec.labels import as_label, label_key, position_of
@@ -146,7 +146,7 @@ class Table:
         return _cellwise("negate", self)
 
     def __abs__(self) -> "Table":
-        return Table(absolute(self.node), Form("abs", (self,)))
+        return Table(graph.absolute(self.node), Form("abs", (self,)))
 
     def __and__(self, other: Operand) -> "Table":
         return _truth(self) * _truth(other)

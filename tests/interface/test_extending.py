@@ -57,3 +57,7 @@ def test_equations_show_a_distance_and_leave_out_the_1_that_starts_a_product():
     x, p = gricean.Axis("x", [1, 2]), gricean.Parameter("p", 1)
     model = gricean.load(gricean.Model({"d": math.prod([p, abs(x - p)])}))
     assert equations(model)[-1].text == "d(x) = p · |x − p|"
+
+
+def test_two_settings_in_one_set_are_told_to_part(cli):
+    assert "give each its own --set" in cli("eval", "hyperbole", "prior", "--set", "alpha=2,sharp_cost=0").err

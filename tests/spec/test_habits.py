@@ -137,6 +137,39 @@ def test_a_distance_without_parameters_is_exact_and_can_be_compared():
             _ = state**power > 0
 
 
+def test_a_rational_root_can_be_compared():
+    assert cells(table([Fraction(4, 9), 0, 4], state) ** 1.5 == Fraction(8, 27)) == [1, 0, 0]
+    for base, power in ((-4, 0.5), (Fraction(4, 3), 0.5), (4, 0.25), (4, Fraction(1, 3))):
+        with pytest.raises(BadInput, match="fractional power"):
+            _ = table(base, state) ** power > 0
+
+
+@pytest.mark.parametrize(("steps", "scale"), [(10, 1), (9, 1), (10, 1e-9), (10, -7.3)])
+def test_ties_on_grids_of_floats_are_ties(steps, scale):
+    whole = np.arange(steps + 1)
+    degree, theta = Axis("degree", whole * (scale / steps)), Axis("theta", scale - whole[::-1] / steps * scale)
+    assert degree.labels != theta.labels
+    rising = whole * np.sign(scale)
+    assert cells(degree > theta) == np.greater.outer(rising, rising).tolist()
+    assert cells(degree == theta) == np.eye(steps + 1).tolist()
+    assert cells(abs(degree - theta) <= abs(scale) / steps) == (abs(np.subtract.outer(whole, whole)) <= 1).tolist()
+    assert cells(degree != theta.labels[3]) == (whole != 3).tolist()
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [
+        (1, 1.0000000000001),
+        (10**15, 10**15 + 1),
+        (1, 1 + Fraction(1, 10**30)),
+        (0, 1e-300),
+        (1e-20, 1.000000000001e-20),
+    ],
+)
+def test_close_numbers_that_are_no_rounding_stay_apart(low, high):
+    assert cells(Axis("x", [low, high]) > low) == [0, 1]
+
+
 def test_abs_of_parameters_and_infinities():
     assert cells(abs(p - state)) == pytest.approx([0.25, 0.75, 1.75])
     assert cells(abs(log(state / 2))) == pytest.approx([math.inf, math.log(2), 0])

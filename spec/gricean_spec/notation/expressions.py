@@ -8,7 +8,7 @@ from typing import Any
 
 from gricean_spec import graph
 from gricean_spec.comparing import RELATIONS
-from gricean_spec.constants import absolute, approximate
+from gricean_spec.constants import approximate
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.labels import find_label, is_numeric, nearly_equal, position_of
 from gricean_spec.loading import Equations
@@ -125,7 +125,7 @@ class Reader:
                 return self._apply("log", self.term(argument))
             case "sqrt" | "abs", [argument]:
                 term = self.term(argument)
-                return combined(graph.square_root(term.node) if name == "sqrt" else absolute(term.node), [term])
+                return combined(graph.square_root(term.node) if name == "sqrt" else graph.absolute(term.node), [term])
             case "mean", [query]:
                 return _mean(None, self.term(query), query)
             case "mean", [quantity, query]:
