@@ -2,11 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,12 +13,11 @@ from gricean.cli import options
 from gricean.output import Format, note, print_json, print_rows, progress, say
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, load, shipped_models
-from gricean_spec.loading import Family, find
+from gricean_spec.loading import find
 
 if TYPE_CHECKING:
     from gricean.proving import Verdict
 
-T = TypeVar("T")
 Effort = Annotated[int, Option(metavar="N", min=1, max=1000, help="Multiplies the budget of steps.")]
 TimeLimit = Annotated[float, Option(metavar="SECONDS", min=0, help="For each claim. Past it, the answer is unknown.")]
 
@@ -45,7 +43,8 @@ def command(
 
     Example: gricean prove apples-joint 'L1(access=n | utterance=all) == 1' --free base_rate --sweep n=1..20
     """
-    from gricean.proving import Proved, prove
+    from gricean.proving import Proved
+    from gricean.proving.deciding import budget, decide
 
     settings = options.read_settings(set_)
     sweeps = options.read_sweeps(sweep, settings)
@@ -56,14 +55,16 @@ def command(
             raise BadInput("a finding has its own range", "give a claim to go with --free or --where.")
         if (model is None and (settings or sweeps)) or (claim is None and certificate):
             raise BadInput("this needs a model, and --certificate a claim too", "write gricean prove MODEL CLAIM.")
-        return _findings(model, claim, settings, sweeps, certificate, format)
+        return _findings(model, claim, settings, sweeps, certificate, format, effort, time_limit)
 
     family = find(model)
     points = list(options.each_setting(sweeps))
-    verdicts = [
-        with_limits(prove, family, claim, settings | point, effort, time_limit)(options.read_free(free), where)
-        for point in progress(points, prod(map(len, sweeps.values())))
-    ]
+    verdicts = []
+    for point in progress(points, len(points)):
+        fixed = settings | point
+        verdicts.append(
+            decide(load(family, **fixed), claim, options.read_free(free), where, fixed, budget(effort, time_limit))
+        )
     if format is Format.json:
         print_json({"results": [{"name": None, **verdict.to_json()} for verdict in verdicts]})
     elif format is Format.table and len(verdicts) == 1:
@@ -74,25 +75,11 @@ def command(
             for p, v in zip(points, verdicts, strict=True)
         ]
         print_rows([*sweeps, "verdict", "range", "detail"], rows, format, title=claim)
-        if (
-            format is Format.table
-            and (odd := next((v for v in verdicts if not isinstance(v, Proved)), None)) is not None
-        ):
-            say(f"\n{odd}")
+        if format is Format.table and (unproved := [v for v in verdicts if not isinstance(v, Proved)]):
+            say(f"\n{unproved[0]}")
     _save(verdicts, certificate)
     kinds = {verdict.verdict for verdict in verdicts}
     return 1 if "refuted" in kinds else 3 if "unknown" in kinds else 0
-
-
-def with_limits(
-    function: Callable[..., T], family: Family, claim: str, settings: Mapping[str, Any], effort: int, time_limit: float
-) -> Callable[..., T]:
-    """`function` of its other arguments. A model may have settings of its own by the names of these limits."""
-    limits = {"effort": effort, "time_limit": time_limit}
-    model = load(family, **settings)
-    return partial(
-        function, model, claim, **{name: x for name, x in settings.items() if name in model.parameters} | limits
-    )
 
 
 def _detail(verdict: "Verdict") -> str:
@@ -104,8 +91,9 @@ def _detail(verdict: "Verdict") -> str:
 def _save(verdicts: Sequence["Verdict"], path: Path | None) -> None:
     from gricean.proving import Proved
 
-    for i, verdict in enumerate(verdicts if path else (), start=1):
-        assert path is not None
+    if path is None:
+        return
+    for i, verdict in enumerate(verdicts, start=1):
         target = path if len(verdicts) == 1 else path.with_stem(f"{path.stem}-{i}")
         if isinstance(verdict, Proved):
             verdict.save(target)
@@ -119,6 +107,8 @@ def _findings(
     sweeps: Mapping[str, Sequence[Any]],
     certificate: Path | None,
     format: Format,
+    effort: int,
+    time_limit: float,
 ) -> int:
     from gricean.proving import decide_findings
 
@@ -130,6 +120,8 @@ def _findings(
             *(options.model_for(reference, settings, point) for reference in references),
             names=[name] if name else None,
             jobs=os.cpu_count() or 1,
+            effort=effort,
+            time_limit=time_limit,
         )
     ]
     if not runs:

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gricean.cli import options
-from gricean.cli.prove import Effort, TimeLimit, with_limits
+from gricean.cli.prove import Effort, TimeLimit
 from gricean.output import Format, print_json, print_rows, progress, say
 from gricean.output.formats import json_value
-from gricean_spec import BadInput
+from gricean_spec import BadInput, load
 from gricean_spec.loading import find
 
 
@@ -34,7 +34,8 @@ def command(
 
     Example: gricean region apples-joint 'argmax(L1(state | utterance=some)) == 3' --over base_rate
     """
-    from gricean.proving import region
+    from gricean.proving.deciding import budget
+    from gricean.proving.regions import DIGITS, region_of
 
     settings = options.read_settings(set_)
     sweeps = options.read_sweeps(sweep, settings)
@@ -45,13 +46,11 @@ def command(
         check_plot_path(plot)
         if len(points) > 1:
             raise BadInput("a sweep of regions cannot be drawn in one plot", "use --set, or give --over twice.")
-    solved = names[0] if len(names) == 1 else tuple(names)
-    regions = [
-        with_limits(region, family, claim, settings | point, effort, time_limit)(
-            solved, options.read_free(free), where, **({"digits": digits} if digits else {})
-        )
-        for point in progress(points)
-    ]
+    regions = []
+    for point in progress(points):
+        fixed = settings | point
+        question = load(family, **fixed).claim(claim, [*names, *options.read_free(free)], where, fixed)
+        regions.append(region_of(question, tuple(names), budget(effort, time_limit), digits or DIGITS))
     if plot:
         save_plot(regions[0], plot)
     shown = [{name: json_value(value) for name, value in point.items()} for point in points]

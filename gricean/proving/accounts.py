@@ -1,14 +1,17 @@
 """Puts proofs, ranges and values into words."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 from gricean_oracle import FormulaTooLarge, Value
-from gricean_oracle.cells import Cell, split
+from gricean_oracle.cells import Cell, split, to_fmpq
 from gricean_oracle.formulas import Formulas
 from gricean_oracle.prover.checker.certificates import Tree
 from gricean_oracle.prover.checker.lemmas import Lemma
 from gricean_oracle.prover.checker.pieces import Piece
+from gricean_oracle.prover.checker.witnesses import Root
 from gricean_oracle.prover.search.splitting import Proof
 from gricean_spec.errors import Undecided
 from gricean_spec.questions import Claim
@@ -32,6 +35,13 @@ def formula(piece: Piece, cell: Cell, longest: int | None = None) -> str | None:
         text = value_of(piece, cell).text()
         return text if longest is None or len(text) <= longest else None
     return None
+
+
+def decimal_bracket(root: Root, digits: int) -> tuple[Fraction, Fraction]:
+    """Two decimals of about that many digits, just outside the root's bracket."""
+    size = to_fmpq(abs(root.low))
+    step = Fraction(10) ** (len(str(size.p)) - len(str(size.q)) - digits)
+    return math.floor(root.low / step) * step, math.ceil(root.high / step) * step
 
 
 def range_of(claim: Claim) -> str:

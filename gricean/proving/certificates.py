@@ -5,23 +5,21 @@ import json
 import os
 import time
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 
 from gricean.output.formats import json_value
 from gricean.proving.accounts import range_of
+from gricean.proving.sources import named_model, source_digest
 from gricean_oracle.cells import to_fmpq
 from gricean_oracle.prover.checker.certificates import check
 from gricean_oracle.prover.checker.effort import Effort, Exhausted
 from gricean_oracle.prover.checker.rejection import Rejected, require
-from gricean_oracle.prover.search.splitting import STEPS
+from gricean_oracle.prover.search.splitting import STEPS, require_inhabited
 from gricean_spec import BadInput, Instance, load
 from gricean_spec.errors import Undecided, shorten
-from gricean_spec.loading import shipped_models
 from gricean_spec.nodes import Constant, Node, walk
 from gricean_spec.questions import Claim, comparisons
 
@@ -45,6 +43,8 @@ class Verification:
     reason: str
     claim: str
     range: str
+    model: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)  # those that are neither free nor at their default
 
     def __bool__(self) -> bool:
         return self.accepted
@@ -75,13 +75,6 @@ def _equations(claim: Claim) -> str:
     return digest.hexdigest()
 
 
-def _source(reference: str) -> str | None:
-    with suppress(OSError, ValueError):
-        if reference.lower().endswith(".py") and Path(reference).is_file():
-            return hashlib.sha256(Path(reference).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-    return None
-
-
 def digest_of(certificate: Mapping[str, Any]) -> str:
     content = {key: value for key, value in certificate.items() if key != "digest"}
     return hashlib.sha256(json.dumps(content, sort_keys=True, default=float).encode()).hexdigest()
@@ -92,7 +85,7 @@ def seal(model: Instance, claim: Claim, proof: list[Any]) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "model": model.family.reference,
-        "source": _source(model.family.reference),
+        "source": source_digest(model.family.reference),
         "settings": changed_settings(model, claim),
         "claim": claim.text,
         "free": [variable.name for variable in claim.free],
@@ -119,37 +112,35 @@ def _read(certificate: Any) -> Mapping[str, Any]:
     return certificate
 
 
-def _named_model(certificate: Mapping[str, Any]) -> str:
-    """A certificate cannot make gricean run a file, unless that is byte for byte the one that it was made from."""
-    reference: str = certificate["model"]
-    if reference not in shipped_models():
-        if (source := _source(reference)) is None:
-            raise BadInput(f"cannot find the certificate's model, {shorten(reference)}", "name it with --model.")
-        hint = "to check against it as it is now, name it with --model"
-        require(source == certificate["source"], f"the model file {shorten(reference)} has changed; {hint}")
-    return reference
-
-
 def verify(certificate: Any, model: Any = None, *, time_limit: float = 600) -> Verification:
     """Re-check a certificate (a path, its JSON or a `Proved`) against the model that it names, or against `model`."""
-    content, claim = _read(certificate), None
+    content = _read(certificate)
+    about = {"claim": content["claim"], "range": ""}
     try:
         try:
             require(digest_of(content) == content["digest"], "the certificate was altered")
         except (RecursionError, TypeError, ValueError):
             raise Rejected("the certificate is malformed") from None
-        instance = load(_named_model(content) if model is None else model)
+        instance = load(named_model(content["model"], content["source"]) if model is None else model)
         try:
             settings = json.loads(json.dumps(content["settings"], default=float))
             free = list(map(str, content["free"]))
             fixed = [name for name in instance.parameters if name in settings]
-            claim = instance.with_settings(**settings).claim(content["claim"], free, content["where"], fixed)
+            instance = instance.with_settings(**settings)
+            claim = instance.claim(content["claim"], free, content["where"], fixed)
         except BadInput as error:
             raise Rejected(f"the claim does not fit the model: {error.message}") from None
+        about |= {
+            "range": range_of(claim),
+            "model": instance.family.reference,
+            "settings": changed_settings(instance, claim),
+        }
         require(_equations(claim) == content["equations"], "the model has changed")
-        check(claim, content["proof"], Effort(1000 * STEPS, time.monotonic() + time_limit))
+        deadline = time.monotonic() + time_limit
+        leaves = check(claim, content["proof"], Effort(1000 * STEPS, deadline))
+        require_inhabited(claim, leaves, Effort(STEPS, deadline))
     except Rejected as error:
-        return Verification(False, str(error), content["claim"], range_of(claim) if claim else "")
+        return Verification(False, str(error), **about)
     except Exhausted as error:
         raise Undecided(f"the certificate could not be checked: {error}") from None
-    return Verification(True, "", content["claim"], range_of(claim))
+    return Verification(True, "", **about)

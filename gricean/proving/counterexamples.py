@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import arb, ctx
 
-from gricean.proving.accounts import formula, value_of
+from gricean.proving.accounts import decimal_bracket, formula, value_of
 from gricean.proving.verdicts import Side
 from gricean_oracle.balls import Balls
 from gricean_oracle.cells import Cell, to_fmpq
@@ -56,8 +56,7 @@ def _sides(witness: Witness, part: Comparison, ball: Balls | None) -> list[Side]
 
 def _root_text(root: Root) -> str:
     what = f"the root of {root.polynomial}" if root.polynomial else "the point where the sides tie"
-    step = Fraction(10) ** (len(str(to_fmpq(abs(root.low)).p)) - len(str(to_fmpq(root.low).q)) - 20)
-    ends = math.floor(root.low / step) * step, math.ceil(root.high / step) * step
+    ends = decimal_bracket(root, 20)
     return f"{what} between " + " and ".join(rational_to_decimal(to_fmpq(end), 30) for end in ends)
 
 

@@ -1,4 +1,4 @@
-"""`prove`."""
+"""`prove`: one claim, from its text to a verdict."""
 
 import math
 import time
@@ -22,6 +22,14 @@ def budget(effort: float, time_limit: float | None) -> Effort:
     return Effort(STEPS * effort, time.monotonic() + (math.inf if time_limit is None else time_limit))
 
 
+def refuse_ambiguity(model: Instance, free: Collection[str], **is_given: bool) -> None:
+    """A model may have a setting by the name of an argument, and then either may be meant."""
+    for name in is_given:
+        if is_given[name] and name in model.settings and name not in model.named and name not in free:
+            hint = f"give the setting first, as in gricean.load(model, {name}=…), and then this is the argument."
+            raise BadInput(f"{name} is both an argument of this function and a setting of {model.name}", hint)
+
+
 def prove(
     model: Any,
     claim: str,
@@ -37,7 +45,10 @@ def prove(
 
     `effort` multiplies the budget of steps. Running out of steps, or of `time_limit` seconds, gives `Unknown`.
     """
-    return decide(load(model, **settings), claim, free, where, list(settings), budget(effort, time_limit))
+    model = load(model, **settings)
+    free = model.freed(free, where, list(settings))
+    refuse_ambiguity(model, free, effort=effort != 1, time_limit=time_limit != 60)
+    return decide(model, claim, free, where, list(settings), budget(effort, time_limit))
 
 
 def decide(

@@ -1,21 +1,23 @@
 """`region`: where a claim holds, over one parameter or two."""
 
 import math
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, Context, Decimal
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
 from gricean.display import Displayed
 from gricean.output.formats import json_value
-from gricean.proving.accounts import formula
-from gricean.proving.deciding import budget
+from gricean.proving.accounts import decimal_bracket, formula
+from gricean.proving.deciding import budget, refuse_ambiguity
 from gricean_oracle.cells import to_fmpq
 from gricean_oracle.prover.checker.effort import Effort
+from gricean_oracle.prover.checker.rejection import EmptyRange
 from gricean_oracle.prover.regions.charts import Chart, Mark, Part, tightened
 from gricean_oracle.prover.regions.tilings import Tile, tile
-from gricean_oracle.prover.search.vacuity import EmptyRange
 from gricean_oracle.ranges import narrowed
 from gricean_oracle.rounding import rational_to_decimal
 from gricean_spec import BadInput, limits, load
@@ -23,7 +25,8 @@ from gricean_spec.intervals import Interval
 from gricean_spec.questions import Claim
 
 _KINDS = ("holds", "fails", "unknown")
-_MOST_DIGITS = 300
+DIGITS, _MOST_DIGITS = 15, 300
+_TIMED_OUT = "The time limit was reached. With a longer one, more may be settled."
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,14 @@ class End:
         return float(self.decimal)
 
     def __str__(self) -> str:
-        return self.exact if self.exact and len(self.exact) <= 60 else self.decimal + "…" * bool(self.bracket)
+        if self.exact and len(self.exact) <= 60:
+            return self.exact
+        if not self.bracket:
+            return self.decimal
+        # Digits before an ellipsis are the number's own first digits, so they are not rounded up.
+        leading = Context(len(Decimal(self.decimal).as_tuple().digits), ROUND_DOWN)
+        low, high = (Fraction(leading.divide(end.numerator, end.denominator)) for end in self.bracket)
+        return (rational_to_decimal(to_fmpq(low), leading.prec) if low == high else self.decimal) + "…"
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "bracket": self.bracket and [str(to_fmpq(end)) for end in self.bracket]}
@@ -62,6 +72,7 @@ class Region(Displayed):
     fails: tuple[Span, ...]
     unknown: tuple[Span, ...]
     declared: Interval  # The ends of the parameter's own range go without saying.
+    timed_out: bool = False
 
     def _text(self, span: Span) -> str:
         low, high = span.low, span.high
@@ -91,13 +102,13 @@ class Region(Displayed):
                 lines.append(f"{end} {what} between {first} and {last}")
         if self.unknown:
             lines.append(f"unknown: {' or '.join(map(self._text, self.unknown))}")
-        return "\n  ".join(lines)
+        return "\n  ".join(lines + [_TIMED_OUT] * self.timed_out)
 
     __repr__ = __str__
 
     def to_json(self) -> dict[str, Any]:
         spans = {k: [{"low": s.low.to_json(), "high": s.high.to_json()} for s in getattr(self, k)] for k in _KINDS}
-        return {"claim": self.claim, "over": self.over, **spans}
+        return {"claim": self.claim, "over": self.over, **spans, "timed_out": self.timed_out}
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,6 +121,7 @@ class BoxRegion(Displayed):
     holds: tuple[Tile, ...]
     fails: tuple[Tile, ...]
     unknown: tuple[Tile, ...]
+    timed_out: bool = False
 
     @property
     def shares(self) -> Mapping[str, Fraction]:
@@ -119,7 +131,7 @@ class BoxRegion(Displayed):
     def __str__(self) -> str:
         sides = [f"{name} in ({float(a):g}, {float(b):g})" for name, (a, b) in zip(self.over, self.bounds, strict=True)]
         lines = [f"{k:<8}{float(share):7.2%} in {len(getattr(self, k))} boxes" for k, share in self.shares.items()]
-        return "\n  ".join([", ".join(sides), *lines])
+        return "\n  ".join([", ".join(sides), *lines] + [_TIMED_OUT] * self.timed_out)
 
     __repr__ = __str__
 
@@ -127,7 +139,7 @@ class BoxRegion(Displayed):
         boxes = {kind: [dict(zip(self.over, box, strict=True)) for box in getattr(self, kind)] for kind in _KINDS}
         shares = {kind: float(share) for kind, share in self.shares.items()}
         about = {"claim": self.claim, "over": self.over, "bounds": self.bounds, "shares": shares}
-        return dict(json_value({**about, **boxes}))
+        return dict(json_value({**about, **boxes, "timed_out": self.timed_out}))
 
 
 def _end(mark: Mark, closed: bool, infinite: str, digits: int) -> End:
@@ -140,9 +152,7 @@ def _end(mark: Mark, closed: bool, infinite: str, digits: int) -> End:
         decimals = {rational_to_decimal(to_fmpq(end), digits) for end in (root.low, root.high)}
         if len(decimals) == 1:
             break
-    # Short decimals, just outside the bracket.
-    scale = Fraction(10) ** (digits + 2 - len(str(to_fmpq(abs(root.low)).p)) + len(str(to_fmpq(root.low).q)))
-    bracket = math.floor(root.low * scale) / scale, math.ceil(root.high * scale) / scale
+    bracket = decimal_bracket(root, digits + 2)
     exact = formula(mark.piece, mark.root.exact) if mark.root.exact else None
     return End(min(decimals), closed, bracket, exact, mark.root.polynomial)
 
@@ -187,21 +197,22 @@ def region(
     free: Iterable[str] = (),
     where: str | None = None,
     *,
-    digits: int = 15,
+    digits: int = DIGITS,
     effort: float = 1,
     time_limit: float | None = 60,
     **settings: Any,
 ) -> Region | BoxRegion:
     """Where `claim` holds along the parameter `over`, or in a box of two, for all values of the other free ones."""
+    model = load(model, **settings)
     names = (over,) if isinstance(over, str) else tuple(over)
+    free = model.freed([*names, *([free] if isinstance(free, str) else free)], where, list(settings))
+    refuse_ambiguity(model, free, effort=effort != 1, time_limit=time_limit != 60)
+    return region_of(model.claim(claim, free, where, list(settings)), names, budget(effort, time_limit), digits)
+
+
+def region_of(claim: Claim, names: tuple[str, ...], effort: Effort, digits: int = DIGITS) -> Region | BoxRegion:
     if len(names) not in (1, 2) or len(set(names)) < len(names):
         raise BadInput("a region is over one parameter, or two different ones", "leave any others free.")
     limits.require(digits, _MOST_DIGITS, "digits in the end of a region", "ask for fewer.")
-    others = [free] if isinstance(free, str) else list(free)
-    question = load(model, **settings).claim(claim, [*names, *others], where, list(settings))
-    allowed = budget(effort, time_limit)
-    return (
-        _over_one(question, names[0], allowed, max(digits, 1))
-        if len(names) == 1
-        else _over_two(question, names, allowed)
-    )
+    found = _over_one(claim, names[0], effort, max(digits, 1)) if len(names) == 1 else _over_two(claim, names, effort)
+    return replace(found, timed_out=bool(found.unknown) and time.monotonic() >= effort.deadline)

@@ -16,6 +16,10 @@ def assignments(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {shorten(json_value(value), 300)}" for name, value in values.items())
 
 
+def scope(range_: str, settings: Mapping[str, Any]) -> list[str]:
+    return [f"{word} {text}" for word, text in (("for", range_), ("with", assignments(settings))) if text]
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class _Answer(Displayed):
     verdict: ClassVar[str]
@@ -32,8 +36,7 @@ class _Answer(Displayed):
         raise NotImplementedError
 
     def __str__(self) -> str:
-        scope = [f"for {self.range}"] * bool(self.range) + [f"with {assignments(self.settings)}"] * bool(self.settings)
-        return "\n  ".join([f"{self.verdict}: {self.claim}", *scope, *self._details()])
+        return "\n  ".join([f"{self.verdict}: {self.claim}", *scope(self.range, self.settings), *self._details()])
 
     __repr__ = __str__
 

@@ -8,7 +8,10 @@ from contextlib import suppress
 import pytest
 
 from gricean import BadInput, load, prove, verify
+from gricean.proving import sources
 from gricean.proving.certificates import digest_of, seal
+from gricean.proving.sources import source_digest
+from gricean_spec.errors import Undecided
 
 MODEL = """from gricean_spec import *
 def model():
@@ -95,3 +98,72 @@ def test_a_tower_of_powers_in_a_certificate_does_not_hang(small):
     lemmas = [{"rule": "rewrite", "of": 0, "with": [{"expression": 40}]}]
     proof = [{"reads_claim": False, "expressions": tower, "lemmas": lemmas}]
     assert not verify(seal(small, small.claim("k < 1", ["k"]), proof), small).accepted
+
+
+PLAIN = [{"expressions": [], "lemmas": [], "reads_claim": True}]
+
+
+@pytest.mark.parametrize(
+    ("claim", "where"), [("x*x >= 0", "x*x - 2*x + 2 < 0"), ("exp(k) < 1 + k", "exp(k) < 1 + k"), ("x > 0", "x*x < -1")]
+)
+def test_a_proof_over_an_empty_range_is_bad_input(small, claim, where):
+    with pytest.raises(BadInput, match="range is empty"):
+        verify(seal(small, small.claim(claim, where=where), PLAIN), small)
+
+
+def test_a_proof_need_not_show_the_settings_of_a_narrow_range(small):
+    assert verify(seal(small, small.claim("x*x >= 0", where="7.0001 < x < 7.0002"), PLAIN), small).accepted
+
+
+def test_a_range_that_may_be_empty_is_not_accepted(small, monkeypatch):
+    monkeypatch.setattr("gricean.proving.certificates.STEPS", 1000)
+    with pytest.raises(Undecided, match="may be empty"):
+        verify(seal(small, small.claim("x*x >= 0", where="exp(x) < x"), PLAIN), small)
+
+
+def naming(small, path):
+    certificate = seal(small, small.claim("k > 0", ["k"]), PLAIN) | {
+        "model": str(path),
+        "source": source_digest(str(path)),
+    }
+    return certificate | {"digest": digest_of(certificate)}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "",
+        "import gricean",
+        "def model(): ...",
+        "import gricean\ndef main():\n    model = 1",
+        "# import gricean\nmodel = 1",
+    ],
+)
+def test_a_certificate_cannot_run_a_file_that_is_no_model(small, tmp_path, script):
+    path, trace = tmp_path / "script.py", tmp_path / "ran"
+    path.write_text(f"open({str(trace)!r}, 'w').close()\n{script}\n")
+    with pytest.raises(BadInput, match="was not run"):
+        verify(naming(small, path))
+    assert not trace.exists()
+
+
+def test_a_path_on_a_network_share_is_refused_unread(monkeypatch):
+    monkeypatch.setattr(sources, "_text", pytest.fail)
+    for path in (r"\\server\share\m.py", "//server/share/m.py"):
+        with pytest.raises(BadInput, match="network share"):
+            sources.named_model(path, None)
+
+
+@pytest.mark.parametrize("field", ["model", "claim", "where", "free", "settings"])
+def test_text_in_a_certificate_is_not_run(small, tmp_path, field):
+    code = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    certificate = seal(small, small.claim("k > 0", ["k"]), PLAIN)
+    certificate[field] = {"free": [code], "settings": {"p": code}}.get(field, code)
+    with suppress(BadInput):
+        assert not verify(certificate | {"digest": digest_of(certificate)}, None if field == "model" else small)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_verification_says_at_which_settings_the_claim_holds():
+    result = verify(prove("apples-joint", "L1(state=1 | utterance=some) > 0", n=1))
+    assert (result.accepted, result.model, result.settings) == (True, "apples-joint", {"n": 1})

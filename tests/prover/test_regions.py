@@ -38,6 +38,15 @@ def test_thresholds_in_closed_form(settings, expected):
         ("1 / (k - 2) < 0", "k", [], None, "k < 2"),
         ("k > 0", "k", [], None, "every k"),
         ("k < 0", "k", [], None, "no k satisfies the claim"),
+        ("x > exp(exp(-300)) - 1", "x", [], None, "x > exp(exp(-300)) - 1"),
+        ("k > log(2) and 0/0 > 0", "k", [], None, "no k satisfies the claim"),
+        (
+            "(1 - a)*(p + (a - 2)**2)/(p + (a - 2)**2) >= 0",
+            "p",
+            [],
+            None,
+            "no p satisfies the claim",
+        ),  # a=2 fails or is undefined
         ("k > x", "k", [], "0 < x < 3", "k >= 3"),
     ],
 )
@@ -84,3 +93,18 @@ def test_boxes_hold_the_true_area(small):
 def test_bad_ranges(small, over, where, message):
     with pytest.raises(BadInput, match=message):
         region(small, "k > 1", over, where=where)
+
+
+def test_boxes_of_a_claim_with_no_defined_cell_are_bad_input(small):
+    with pytest.raises(BadInput, match="no defined cell"):
+        region(small, "x > k and 0/0 > 0", ("k", "x"), where="k < 1 and 0 < x < 1")
+
+
+def test_digits_before_an_ellipsis_are_not_rounded_up(small):
+    (span,) = region(small, "k**3 + k < 1", "k", digits=5).holds  # 0.6823278…
+    assert (span.high.decimal, str(span.high)) == ("0.68233", "0.68232…")
+
+
+def test_a_region_says_when_its_time_ran_out(small):
+    assert "time limit" in str(region(small, "k > 1", "k", time_limit=0))
+    assert "time limit" in str(region(small, "k > x", ("k", "x"), where="k < 1 and 0 < x < 1", time_limit=0))

@@ -8,33 +8,19 @@ from itertools import product
 
 import pytest
 
+from edges.checker.claims import claim_of, piece_of
 from edges.expressions import cell_of
 from gricean_oracle.balls import Balls
-from gricean_oracle.cells import walk
+from gricean_oracle.cells import INFINITY, UNDEFINED, walk
 from gricean_oracle.prover.checker import certificates, pieces, statements
 from gricean_oracle.prover.checker.certificates import Tree
 from gricean_oracle.prover.checker.effort import Effort, Exhausted
 from gricean_oracle.prover.checker.lemmas import Lemma, apply
 from gricean_oracle.prover.checker.rejection import Rejected
-from gricean_spec import Axis, Model, Parameter, load, log, normalize, table
-from gricean_spec.errors import TooLarge
+from gricean_oracle.rules import Condition
+from gricean_spec.errors import BadInput, TooLarge
 from gricean_spec.intervals import Interval
 from gricean_spec.questions import comparisons
-
-i, j = Axis("i", range(2)), Axis("j", range(3))
-
-
-def model(within: str):
-    x, y = Parameter("x", 1.75 if within.startswith(("(1", "(3")) else 0.5, within), Parameter("y", 0.5, "(0, 1)")
-    gaps = normalize(table([[1, 0, 3], [0, 0, 0]], i, j), over=j)
-    tables = {"gaps": gaps, "grid": table([[1, 2, 3], [4, 5, 6]], i, j), "L": log(i)}
-    return Model(tables | {"P": normalize(table([x, y], i), over=i), "U": x * (i / i)})
-
-
-def claim_of(text):
-    """From "claim | range of x | where". y is free if it is named."""
-    claim, within, where = (*text.split(" | "), None, None)[:3]
-    return load(model, within=within or "(-inf, inf)").claim(claim, ["x", "y"][: 1 + ("y" in text)], where)
 
 
 def positive(text):
@@ -118,6 +104,7 @@ def test_a_true_claim_with_its_proof_is_accepted(case):
 
 
 FOLLOW, SUPPORT = "does not follow", "may change its support"
+EMPTY, VACUOUS = "range is empty", "no defined cell"
 FALSE = [
     (FOLLOW, "x*x > 0"),
     (FOLLOW, "x*x == 0"),
@@ -145,7 +132,7 @@ FALSE = [
     (FOLLOW, "gaps >= 0 and i < 1"),
     (FOLLOW, "L(i=0) < L(i=0)"),
     (FOLLOW, "L(i=0) > L(i=0)"),
-    ("range is empty", "x < 0 | (-inf, inf) | x > 0 and x < 0"),
+    (EMPTY, "x < 0 | (-inf, inf) | x > 0 and x < 0"),
     (FOLLOW, "L < L"),
     (FOLLOW, "L > -1"),
     (FOLLOW, "-L < 1"),
@@ -160,17 +147,17 @@ FALSE = [
     (SUPPORT, "P(i=0) + P(i=1) == 1 + 0*y | (-1/2, 1)"),
     ("undefined in places", "x/x == 1", split("0")),
     ("undefined in places", "x/x == 1 | [0, 1]"),
-    ("no cell is defined", "gaps(j |i=1) > 0"),
-    ("no cell is defined", "y > 0 and gaps(j |i=1) > 0"),
-    ("range is empty", "x < 0 | (0, 1) | x > 1"),
-    ("range is empty", "x < 0 | (0, 1) | 0/0 > 1"),
+    (VACUOUS, "gaps(j |i=1) > 0"),
+    (VACUOUS, "y > 0 and gaps(j |i=1) > 0"),
+    (EMPTY, "x < 0 | (0, 1) | x > 1"),
+    (EMPTY, "x < 0 | (0, 1) | 0/0 > 1"),
     ("log of a negative", "log(x - 2) < 0 | (0, 1)"),
 ]
 
 
 @pytest.mark.parametrize("case", FALSE, ids=lambda case: case[1])
 def test_a_false_claim_is_rejected(case):
-    with pytest.raises(Rejected, match=case[0]):
+    with pytest.raises(BadInput if case[0] in (EMPTY, VACUOUS) else Rejected, match=case[0]):
         check(case[1], proof_of(*case[1:]))
 
 
@@ -237,14 +224,14 @@ def test_a_damaged_proof_is_rejected(proof, reason):
 
 
 def test_a_split_must_be_defined_throughout():
-    (piece,) = pieces.faces(claim_of("x > y"), Effort(1e9))
+    piece = piece_of("x > y")
     with pytest.raises(Rejected, match="divisor may vanish"):
         piece.split("x", cell_of(piece.graph, "1/(2*y - 1)"))
 
 
 def test_a_proof_names_the_cells_of_the_claim_by_position():
     text = "2*P(i=0) > 3*P(i=1) + 0*y | (3/2, inf)"
-    (piece,) = pieces.faces(claim_of(text), Effort(1e9))
+    piece = piece_of(text)
     (difference,) = piece.statements[0].differences.values()
     lemmas = [Lemma("exp", difference), Lemma("monotone", difference.operands[0], ["x", -1])]
     written = certificates.write(Tree(piece, lemmas))
@@ -253,7 +240,7 @@ def test_a_proof_names_the_cells_of_the_claim_by_position():
 
 
 def test_the_leaves_of_a_proof_are_its_pieces_in_order():
-    (piece,) = pieces.faces(claim_of("x*x >= 0"), Effort(1e9))
+    piece = piece_of("x*x >= 0")
     leaves = list(tree(piece, split("0", above=split("1"))).leaves())
     assert [str(leaf.piece.box.get("x", "")) for leaf in leaves] == ["(-inf, 0)", "", "(0, 1)", "", "(1, inf)"]
     assert leaves[3].piece.values["x"].value == 1
@@ -273,7 +260,7 @@ def test_a_check_ends_when_its_budget_or_a_limit_is_reached(monkeypatch):
 
 
 def test_a_split_at_an_expression_maps_each_side_onto_a_new_range():
-    (piece,) = pieces.faces(claim_of("x > y | (-inf, 2)"), Effort(1e9))
+    piece = piece_of("x > y | (-inf, 2)")
     below, on, above = piece.split("x", cell_of(piece.graph, "y"))
     assert [str(part.box.get("x")) for part in (below, on, above)] == ["(0, inf)", "None", "(0, 1)"]
     point = {"x": F(1, 4), "y": F(1, 2)}
@@ -287,14 +274,14 @@ def test_a_range_of_one_point_is_one_face():
 
 
 def test_a_statement_knows_its_cell_and_its_sides():
-    (piece,) = pieces.faces(claim_of("grid > i"), Effort(1e9))
+    piece = piece_of("grid > i")
     last = piece.statements[-1]
     assert ([axis.name for axis in last.axes], last.index) == (["i", "j"], (1, 2))
     assert [[side.value for side in sides] for sides in last.sides.values()] == [[6, 1]]
 
 
 def test_an_expression_is_written_once_and_a_leaf_has_no_split():
-    (piece,) = pieces.faces(claim_of("x > 0"), Effort(1e9))
+    piece = piece_of("x > 0")
     written = certificates.write(tree(piece, [("exp", "exp(x)*log(2)"), ("exp", "exp(x)"), ("exp", "exp(x)*log(2)")]))
     assert [step["of"] for step in written["lemmas"]] == [4, 1, 4] and "split" not in written
 
@@ -319,8 +306,58 @@ def test_cases_and_splits_are_paid_for():
     ],
 )
 def test_a_difference_keeps_its_value_when_a_shared_total_cancels(left, right, divisors):
-    (piece,) = pieces.faces(claim_of(f"{left} > {right} | (0, inf)"), Effort(1e9))
+    piece = piece_of(f"{left} > {right} | (0, inf)")
     (difference,) = piece.statements[0].differences.values()
     expected = eval(f"{left} - ({right})", {"x": 0.75, "y": 0.25, "exp": math.exp})
     assert float(Balls({"x": F(3, 4), "y": F(1, 4)})(difference)) == pytest.approx(expected)
     assert sum(cell.kind == "divide" for cell in walk(difference)) == divisors
+
+
+def test_no_sign_is_read_from_a_cell_that_may_be_undefined():
+    piece = piece_of("exp(1/x) > 0")
+    with pytest.raises(Rejected, match="divisor may vanish"):
+        piece.value(piece.statements[0])
+    with pytest.raises(Rejected, match="divisor may vanish"):
+        piece.meets(Condition(cell_of(piece.graph, "exp(1/x)"), ">", "a weight", None))
+
+
+def test_a_factor_of_an_undefined_cell_matters_only_if_the_claim_has_such_a_cell():
+    check("U(i=1) == x", [PLAIN])
+    piece = piece_of("(U*0) == 0*x")
+    assert piece.keeps_support() and piece.rules.conditions_of_undefined
+
+
+def test_only_factors_of_unknown_sign_are_open():
+    piece = piece_of("x > y")
+    x, root, product = (cell_of(piece.graph, text) for text in ("x", "x*x - x", "x*(x - 1)"))
+    assert piece.open_factors(cell_of(piece.graph, "3*x**3*exp(x)/y"), INFINITY, UNDEFINED) == [x]
+    apply(piece.facts, Lemma("rewrite", root, [product]))
+    assert set(piece.open_factors(root)) == {x, cell_of(piece.graph, "x - 1")}
+
+
+def test_a_link_that_leads_back_to_its_cell_hides_no_factor():
+    piece = piece_of("x > y")
+    cell = cell_of(piece.graph, "x - y")
+    for like in ("(x - y)*y", "(x - y)**3"):
+        piece.facts.link(cell, cell_of(piece.graph, like))
+    assert piece.open_factors(cell) == [cell]
+
+
+def test_a_deep_expression_is_written_without_recursion():
+    piece = piece_of("x > 0")
+    cell = piece.graph.variable("x")
+    for _ in range(1500):
+        cell = piece.graph.exp(cell)
+    assert len(certificates.write(Tree(piece, [Lemma("exp", cell)]))["expressions"]) == 1501
+
+
+def test_reading_a_larger_claim_or_a_longer_sum_costs_more():
+    def cost(text, proof):
+        certificates.check(claim_of(text), proof, effort := Effort(1e9))
+        return 1e9 - effort.steps
+
+    assert 0 < cost("exp(x) > 0", [PLAIN]) < cost("exp(x*grid) > 0", [PLAIN])
+    sums = (node(X, ["sum", ["1"] * n, *[0] * n]) for n in (2, 20))
+    assert cost("x*x >= 0", next(sums)) < cost("x*x >= 0", next(sums))
+    one, six = piece_of("1 > 0*x"), piece_of("grid > 0")
+    assert len(one.statements) <= one.size and len(six.statements) <= six.size

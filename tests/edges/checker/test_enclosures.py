@@ -207,3 +207,16 @@ def test_precision_reaches_constants_coefficients_and_centres():
         assert (enclosure(text).sign(box_of(box)), enclosure(text, precision=128).sign(box_of(box))) == (None, 1)
     text, box = "x*x - 2*x/3 + 1/9 + 1e-30", box_of("x 0.33333333333333333 0.33333333333333334")
     assert (enclosure(text).sign(box), enclosure(text, precision=128).sign(box)) == (None, 1)
+
+
+def test_a_product_holds_every_corner_when_no_bound_has_a_sign():
+    for x, y in product([(arb(0.25, 0.5), arb(0.5, 1)), (arb(-0.5, 1), arb(-0.25, 0.5))], repeat=2):
+        low, high = enclosures._product(x, y)
+        corners = [a.mid() * b.mid() for a in x for b in y]
+        assert low.is_finite() and high.is_finite() and low.contains(min(corners)) and high.contains(max(corners))
+
+
+def test_a_share_is_seen_to_rise_with_its_own_weight():
+    found = enclosure("exp(x)/(exp(x) + 1)")
+    found(box_of("x 2 2.5"))
+    assert found.slopes["x"] > 0

@@ -27,6 +27,7 @@ def rest_of(text):
         ("exp(-x) - log(2)", "0"),
         ("exp((x + 2)*(3*x + y)) - x", "3*x*x + (6 + y)*x"),
         ("(exp(x) - 5)**3", "3*x"),
+        ("(y*exp(x) + exp(2*x))*(exp(x) + y)", "3*x"),
         ("(exp(x) - 5)*(exp(2*x) + y)", "3*x"),
         ("(exp(x) - 5)/(exp(3*x) + y)", "-2*x"),
         ("log(exp(2*x) + y) - 3", "0"),
@@ -47,3 +48,8 @@ def test_an_exponent_of_high_degree_is_refused():
     assert rest_of(f"exp({'*'.join(factors[:-1])}) - 1").finite
     with pytest.raises(Rejected, match="degree"):
         rest_of(f"exp({'*'.join(factors)}) - 1")
+
+
+def test_a_rate_that_is_zero_in_disguise_leaves_no_exponential():
+    rest = rest_of("exp(x*log(6)) - 2*exp(x*log(2))*exp(x*log(3))")
+    assert rest.constant and rest.value == -1

@@ -13,7 +13,7 @@ from gricean_oracle.balls import Balls
 from gricean_oracle.cells import INFINITY, MINUS_INFINITY, ONE, UNDEFINED, ZERO, Graph
 from gricean_oracle.prover.checker import calculus, coefficients
 from gricean_oracle.prover.checker.effort import Effort, Exhausted
-from gricean_oracle.prover.checker.facts import plus, times
+from gricean_oracle.prover.checker.facts import Facts, plus, times
 from gricean_oracle.prover.checker.lemmas import Lemma, apply
 from gricean_oracle.prover.checker.rejection import Rejected
 
@@ -187,6 +187,7 @@ def test_a_true_lemma_gives_the_true_signs(box, lemmas, expected):
         ("x - -", ("logs", "x - 1", "=x", "=1"), "logs are taken"),
         ("x - 0", ("logs", "1 - x", "=1", "=x"), "logs are taken"),
         ("x - -", ("logs", "exp(x) - 1", "=exp(x) + exp(1/x)", "=1 + exp(1/x)"), "divisor may vanish"),
+        ("x - -", ("logs", "0", "=exp(1/x)", "=exp(1/x)"), "divisor may vanish"),
         ("x 0.99 -", by_coefficients("x - 1"), "not shown"),
         ("x - 1.01", by_coefficients("x - 1"), "not shown"),
         ("x - -", by_coefficients("x + 1"), "not shown"),
@@ -334,6 +335,12 @@ def test_a_constant_too_close_to_zero_has_no_sign(monkeypatch):
         (("boxes", "x + 1", 64, [LEAF]), ("boxes", "x + 1", 4096, [LEAF])),
         (by_coefficients("x**7 + 1"), by_coefficients("x**7*x + x**7 + 1")),
         (("exp", "x"), ("rewrite", "x + 1", "=x + 2")),
+        (("exp", "x"), ("rewrite", "x*(x + 1)", "=x*x + x")),
+        (("exp", "exp(x) - 2"), ("growth", "exp(x) - 2", "x", F(2))),
+        (
+            ("rewrite", "(x + 1)**2", "=(1 + x)*(2 + x) - x - 1"),
+            ("rewrite", "(x + 1)**90", "=(x + 1)**89*x + (x + 1)**89"),
+        ),
         (("rewrite", "x + 1", "=x + 2"), ("rewrite", "(x + 1)**5000", "=x")),
     ],
 )
@@ -345,3 +352,69 @@ def test_each_step_is_paid_for_and_a_harder_one_costs_more(cheap, costly):
             apply(facts, lemma(facts.graph, *step))
         left.append(facts.effort.steps)
     assert 1e9 > left[0] > left[1]
+
+
+def test_no_fact_is_taken_from_a_cell_that_may_be_undefined():
+    facts = facts_on("x - -")
+    x, like = (cell_of(facts.graph, text) for text in ("x", "x*x/x"))
+    for step in (facts.link, facts.require_equal):
+        with pytest.raises(Rejected, match="divisor may vanish"):
+            step(x, like)
+
+
+def test_a_cell_is_shown_to_be_defined_once_and_for_the_parts_of_its_box(monkeypatch):
+    facts = facts_on("x 0 2")
+    facts.require_defined(cell := cell_of(facts.graph, "1/x"))
+    (below, _), _, (above, _) = facts.parts(cell, "x", F(1))
+    monkeypatch.setattr(Facts, "signs", pytest.fail)
+    for part in (facts, below, above):
+        part.require_defined(cell)
+
+
+def test_a_cell_made_anew_in_its_own_graph_is_the_same_cell():
+    cells = Graph()
+    for text in ("3*(x + y)", "exp(-(x + 2*y))/(2*x + 1)"):
+        assert calculus.substitute(cells, cell_of(cells, text), {}) is cell_of(cells, text)
+
+
+def test_a_block_gives_up_at_its_share_of_the_steps_and_the_work_goes_on():
+    effort, spent = Effort(100), []
+
+    def exhaust():
+        while True:
+            effort.spend(1)
+            spent.append(effort.steps)
+
+    with effort.at_most(1 / 2):
+        with effort.at_most(1 / 5):
+            exhaust()
+        assert spent[-1] == 90
+        exhaust()
+    assert spent[-1] == 50
+    with effort.at_most(1 / 2):
+        effort.spend(49)
+    assert effort.steps == 0
+
+
+@pytest.mark.parametrize(("steps", "deadline"), [(101, math.inf), (1, -math.inf)])
+def test_a_block_does_not_hide_the_end_of_the_whole_budget(steps, deadline):
+    effort = Effort(100, deadline)
+    with pytest.raises(Exhausted), effort.at_most(1 / 2):
+        effort.spend(steps)
+
+
+def test_an_identity_too_large_for_the_fine_normal_form_is_found_by_the_coarse_one():
+    facts, primes = facts_on("x - -"), [p for p in range(2, 350) if all(p % k for k in range(2, p))]
+    # The coarse basis has two generators for this, and the fine one would need more than 128.
+    graph = facts.graph
+    logs = graph.add(*(graph.log(graph.number(p)) for p in primes))
+    power = graph.exp(graph.multiply(cell_of(graph, "x + x*x"), logs))
+    facts.require_equal(graph.multiply(power, graph.add(power, ONE)), graph.add(graph.power(power, 2), power))
+
+
+def test_normal_forms_are_limited_in_size():
+    with pytest.raises(Rejected, match="should be equal"):
+        conclusion(
+            "x - -, y - -, z - -",
+            ("rewrite", "(x + y + z + 1)**26", "=(x + y + z + 1)**25*(2*x + y + z + 1) - x*(x + y + z + 1)**25"),
+        )

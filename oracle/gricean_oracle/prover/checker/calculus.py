@@ -69,15 +69,12 @@ def derivative(graph: Graph, root: Cell, name: str) -> Cell:
 def limit(graph: Graph, root: Cell, name: str, end: Cell, sign: Callable[[Cell], int | None]) -> Cell:
     """The limit as one parameter tends to `end`, for each value of the others. It may be infinite.
 
-    `sign` gives a cell's sign if it has only one. Forms such as 0/0, 0 · ∞ and ∞ − ∞ are rejected.
+    `sign` gives a cell's sign, finite or not, if it has only one. Forms such as 0/0, 0 · ∞ and ∞ − ∞ are rejected.
     """
 
-    def infinite(*signs: int | None) -> Cell:
-        require(all(signs), "a limit is indeterminate")
-        return MINUS_INFINITY if signs.count(-1) % 2 else INFINITY
-
-    def sign_at_end(cell: Cell) -> int | None:
-        return sign(cell) if cell.finite else cell.sign
+    def infinite(a: int | None, b: int | None) -> Cell:
+        require(a and b, "a limit is indeterminate")
+        return INFINITY if a == b else MINUS_INFINITY
 
     limits: dict[Cell, Cell] = {}
     for cell in walk(root):
@@ -89,8 +86,8 @@ def limit(graph: Graph, root: Cell, name: str, end: Cell, sign: Callable[[Cell],
             found = ZERO
         elif cell.kind == "divide" and not (sign(x[1]) and x[0].finite):
             require(sign(x[1]) is not None, "a divisor may vanish in the limit")
-            found = infinite(sign_at_end(x[0]), sign(cell.operands[1]))
-        elif cell.kind == "log" and sign_at_end(x[0]) != 1:
+            found = infinite(sign(x[0]), sign(cell.operands[1]))
+        elif cell.kind == "log" and sign(x[0]) != 1:
             require(sign(x[0]) == 0, "the argument of a log may vanish in the limit")
             found = MINUS_INFINITY
         elif all(operand.finite for operand in x):
@@ -100,7 +97,7 @@ def limit(graph: Graph, root: Cell, name: str, end: Cell, sign: Callable[[Cell],
             require(len(ends) == 1, "a limit is indeterminate")
             found = ends.pop()
         elif cell.kind == "multiply":
-            found = infinite(*map(sign_at_end, x))
+            found = infinite(sign(x[0]), sign(x[1]))
         elif cell.kind == "power":
             found = x[0] if cell.value % 2 else INFINITY
         else:

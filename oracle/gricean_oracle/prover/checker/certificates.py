@@ -18,7 +18,7 @@ from gricean_oracle.prover.checker.calculus import build
 from gricean_oracle.prover.checker.effort import Effort
 from gricean_oracle.prover.checker.lemmas import Lemma, apply
 from gricean_oracle.prover.checker.pieces import Piece, faces
-from gricean_oracle.prover.checker.rejection import Rejected, require
+from gricean_oracle.prover.checker.rejection import EmptyRange, NothingDefined, Rejected, require
 from gricean_spec.errors import GriceanError
 from gricean_spec.questions import Claim
 
@@ -105,7 +105,6 @@ def _read(node: Any, piece: Piece) -> tuple[list[Lemma], Any]:
         require(kind != "power" or (type(value) is int and 2 <= value <= _MOST_EXPONENT), "a power is out of range")
         require(kind != "variable" or value in piece.box, "an expression names a parameter that is not free")
         cells.append(build(piece.graph, kind, value, [item(cells, i) for i in operands]))
-        require(cells[-1].finite, "an expression is not finite")
 
     def typed(thing: Any) -> Any:
         match thing:
@@ -138,9 +137,9 @@ def _leaves(node: Any, piece: Piece) -> Iterator[Piece]:
 
 
 def check(claim: Claim, proof: Any, effort: Effort) -> list[Piece]:
-    """Return if `proof`, which may be any JSON value, proves the claim. Raise `Rejected` or `Exhausted` otherwise.
+    """Return if `proof`, which may be any JSON value, proves the claim. Raise otherwise.
 
-    The pieces returned cover the range. Whether any setting lies within it is not part of a proof.
+    The pieces returned cover the range. A proof may show that the range is empty, but never that it is not.
     """
     try:
         trees = zip(proof, faces(claim, effort), strict=True)
@@ -149,7 +148,9 @@ def check(claim: Claim, proof: Any, effort: Effort) -> list[Piece]:
         raise Rejected(error.message) from error
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise Rejected("the proof is malformed") from error
-    require(leaves, "the range is empty")
+    if not leaves:
+        raise EmptyRange(claim)
     require(all(leaf.defined.keys() == leaves[0].defined.keys() for leaf in leaves), "the claim is undefined in places")
-    require(leaves[0].has_content(), "no cell is defined")
+    if not leaves[0].has_content():
+        raise NothingDefined
     return leaves

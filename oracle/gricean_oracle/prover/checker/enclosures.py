@@ -14,15 +14,20 @@ from flint import arb, ctx
 from gricean_oracle.balls import Balls, ball_power
 from gricean_oracle.cells import ONE, Cell, to_fmpq, walk
 from gricean_oracle.prover.checker.boxes import Box, is_bounded
+from gricean_spec.intervals import Interval
 
 Bounds: TypeAlias = tuple[arb | None, arb | None]
 
-_ZERO, _ANY, _HUGE = arb(0), arb("nan"), arb(2) ** 40
+_ZERO, _ONE, _ANY, _HUGE = arb(0), arb(1), arb("nan"), arb(2) ** 40
 _SHORT_ROW = 24
 
 
 def _ball(number: Fraction | None) -> arb | None:
     return None if number is None else arb(to_fmpq(number))
+
+
+def _hull(x: Bounds) -> arb:
+    return _ANY if x[0] is None or x[1] is None else x[0].union(x[1])
 
 
 def _negated(x: Bounds) -> Bounds:
@@ -147,7 +152,7 @@ class Enclosure:
         terms = dict(zip(total.operands, self.weights[total], strict=True))
         own = terms.pop(weight)
         odds = _product(_sum((k, known[term]) for term, k in terms.items()), _inverse(known[weight], 1))
-        return _inverse(_sum([(own, self.fixed.get(ONE, (arb(1), arb(1)))), (arb(1), odds)]), self.signs.get(total))
+        return _inverse(_sum([(own, (_ONE, _ONE)), (_ONE, odds)]), self.signs.get(total))
 
     def _centred(self, box: Box) -> Bounds:
         ends = {name: (box[name].low or Fraction(0), box[name].high or Fraction(0)) for name in self.names}
@@ -156,11 +161,10 @@ class Enclosure:
         centre.evaluate(self.root)
         radii = [arb(to_fmpq((high - low) / 2)) for low, high in ends.values()]
         bounds, balls = dict(self.fixed), dict(self.constants)
-        slopes = dict.fromkeys(self.constants, [_ZERO] * len(radii))
+        slopes: dict[Cell, list[arb]] = {}
         for cell in self.cells:
             low, high = self._bounds(cell, bounds, box)
-            ball = _ANY if low is None or high is None else low.union(high)
-            slopes[cell] = own = self._slopes(cell, ball, bounds, balls, slopes)
+            slopes[cell] = own = self._slopes(cell, _hull((low, high)), bounds, balls, slopes)
             reach = _ZERO
             for slope, radius in zip(own, radii, strict=True):
                 reach += slope.abs_upper() * radius
@@ -168,8 +172,7 @@ class Enclosure:
             if least.is_finite():
                 low = least if low is None or least > low else low
                 high = most if high is None or most < high else high
-                ball = low.union(high)
-            bounds[cell], balls[cell] = (low, high), ball
+            bounds[cell], balls[cell] = (low, high), _hull((low, high))
         self.slopes = dict(zip(self.names, slopes[self.root], strict=True))
         return bounds[self.root]
 
@@ -189,8 +192,7 @@ class Enclosure:
             case "power":
                 factors = [cell.value * ball_power(balls[first], cell.value - 1)]
             case _:
-                low, high = _inverse(bounds[last], None)
-                inverse = _ANY if low is None or high is None else low.union(high)
+                inverse = _hull(_inverse(bounds[last], None))
                 factors = [inverse] if cell.kind == "log" else [inverse, -ball * inverse]
                 if cell.kind == "divide" and last.kind == "sum" and len(last.operands) <= _SHORT_ROW:
                     # The chain rule through the total, so that a share's own weight counts once.
@@ -217,7 +219,7 @@ class Enclosure:
             face = dict(box)
             for name, direction in steady.items():
                 end = box[name].low if direction == sign else box[name].high
-                face[name] = type(box[name])(end, end)
+                face[name] = Interval(end, end)
             if sign_within(self(face)) == sign:
                 return sign
         self.slopes = slopes

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import product
 
-from gricean_oracle.cells import Cell, Graph, split, to_fraction
+from gricean_oracle.cells import Cell, Graph, cells_made, split, to_fraction
 from gricean_oracle.prover.checker.boxes import Box, halves, without
 from gricean_oracle.prover.checker.calculus import names_in, substitute
 from gricean_oracle.prover.checker.effort import Effort
@@ -25,10 +25,6 @@ from gricean_spec.questions import Claim, conjuncts
 MOST_CASES = 5  # factors of unknown sign in one truth table
 _FACES = 20_000
 UNIT_RANGE, HALF_LINE = Interval(Fraction(0), Fraction(1)), Interval(Fraction(0))
-
-
-def cells_made() -> int:
-    return Graph().number(2).serial
 
 
 class Piece:

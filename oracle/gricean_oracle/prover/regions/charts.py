@@ -17,7 +17,7 @@ from gricean_oracle.prover.checker.calculus import derivative, names_in, substit
 from gricean_oracle.prover.checker.effort import Effort, Exhausted
 from gricean_oracle.prover.checker.facts import NEGATIVE, POSITIVE
 from gricean_oracle.prover.checker.pieces import Piece, faces
-from gricean_oracle.prover.checker.rejection import Rejected
+from gricean_oracle.prover.checker.rejection import EmptyRange, NothingDefined, Rejected
 from gricean_oracle.prover.checker.witnesses import Root, Witness, sign_at
 from gricean_oracle.prover.regions.edges import edges
 from gricean_oracle.prover.regions.restating import in_cell, node_of, with_bounds_as_ranges
@@ -28,7 +28,6 @@ from gricean_oracle.prover.search.ladder import Ladder
 from gricean_oracle.prover.search.points import fraction_of, middle, simplest
 from gricean_oracle.prover.search.roots import NARROW, narrow, roots_of, solve
 from gricean_oracle.prover.search.splitting import Open, Proof, Search, settle
-from gricean_oracle.prover.search.vacuity import EmptyRange, NothingDefined
 from gricean_oracle.quotients import FormulaTooLarge
 from gricean_spec.errors import InvalidCell, Undecided
 from gricean_spec.intervals import Interval

@@ -11,12 +11,11 @@ from gricean_oracle.cells import Cell
 from gricean_oracle.prover.checker.effort import Effort, Exhausted
 from gricean_oracle.prover.checker.enclosures import Enclosure
 from gricean_oracle.prover.checker.pieces import Piece, faces
-from gricean_oracle.prover.checker.rejection import Rejected
+from gricean_oracle.prover.checker.rejection import NothingDefined, Rejected
 from gricean_oracle.prover.regions.statuses import Status, overall
 from gricean_oracle.prover.search.cores import restricted
 from gricean_oracle.prover.search.ladder import Ladder
 from gricean_oracle.prover.search.splitting import settle
-from gricean_oracle.prover.search.vacuity import NothingDefined
 from gricean_spec.errors import InvalidCell, Undecided
 from gricean_spec.intervals import Interval
 from gricean_spec.questions import Claim

@@ -1,7 +1,7 @@
 """Searches for a proof or a counterexample, splitting the range until the claim follows on each piece."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, product
 from typing import Any
 
@@ -28,12 +28,13 @@ from gricean_oracle.prover.search.ladder import Ladder
 from gricean_oracle.prover.search.points import extremes, middle, spread
 from gricean_oracle.prover.search.roots import roots_of
 from gricean_oracle.prover.search.simplifying import simplify
-from gricean_oracle.prover.search.vacuity import EmptyRange, NothingDefined, is_inhabited, point_within
+from gricean_oracle.prover.search.vacuity import is_inhabited, point_within
 from gricean_oracle.rules import Condition
 from gricean_spec.errors import InvalidCell, Undecided
 from gricean_spec.questions import Claim
 
 STEPS = 12_000_000  # at effort 1
+_MAY_BE_EMPTY = "no setting was found within the range, which may be empty"
 _DEEPEST, _BISECTIONS = 40, 60
 
 
@@ -231,21 +232,23 @@ class Search:
             if self.open.unsettled:
                 self.open.reason = self.open.reason or "no method found the sign of the difference between the sides"
                 return self.open
-            self._require_content()
             data = list(map(certificates.write, trees))
-            certificates.check(self.claim, data, Effort(3 * budget, deadline))
+            leaves = certificates.check(self.claim, data, Effort(3 * budget, deadline))
+            if not any(map(is_inhabited, leaves)):
+                return Open(_MAY_BE_EMPTY)
         except _Found as found:
-            return simplify(found.witness, found.piece, found.point, Effort(budget / 30 * self.simplifies, deadline))
+            allowed = Effort(budget / 30, deadline)
+            return simplify(found.witness, found.piece, found.point, allowed) if self.simplifies else found.witness
         except (Exhausted, Undecided, RecursionError) as error:
             return Open(getattr(error, "message", str(error)))
         except Rejected as error:
             return Open(f"the checker did not accept the proof that was found: {error}")
-        return Proof(trees, data, frozenset(self.live[0].defined))
+        return Proof(trees, data, frozenset(leaves[0].defined))
 
-    def _require_content(self) -> None:
-        if not self.live:
-            raise EmptyRange(self.claim)
-        if not any(map(is_inhabited, self.live)):
-            raise Undecided("no setting was found within the range, which may be empty")
-        if not any(piece.has_content() for piece in self.live):
-            raise NothingDefined
+
+def require_inhabited(claim: Claim, leaves: Sequence[Piece], effort: Effort) -> None:
+    """For a proof from elsewhere, whose pieces may be too coarse to show whether `where` ever holds."""
+    if claim.where and not any(map(is_inhabited, leaves)):
+        outcome = Search(replace(claim, formula=claim.where, axes=()), effort).run()
+        if not isinstance(outcome, Proof):
+            raise Undecided(_MAY_BE_EMPTY)

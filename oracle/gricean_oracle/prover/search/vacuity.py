@@ -1,4 +1,4 @@
-"""A claim must be about something: a setting within its range, and a cell that is defined there."""
+"""A proof over an empty range says nothing, so a setting must be found within it."""
 
 from contextlib import suppress
 
@@ -7,20 +7,7 @@ from gricean_oracle.prover.checker.pieces import Piece
 from gricean_oracle.prover.checker.rejection import Rejected
 from gricean_oracle.prover.checker.witnesses import point_piece, values_at
 from gricean_oracle.prover.search.ladder import Ladder
-from gricean_spec.errors import BadInput, Undecided
-from gricean_spec.questions import Claim
-
-
-class EmptyRange(BadInput):
-    def __init__(self, claim: Claim) -> None:
-        hint = "; ".join(f"{variable.name} is declared within {variable.within}" for variable in claim.free)
-        super().__init__(f"the range is empty: no setting has {claim.where_text}", f"{hint or 'widen it'}.")
-
-
-class NothingDefined(BadInput):
-    def __init__(self) -> None:
-        hint = "a row with no mass is undefined; `gricean exact` on each side shows which."
-        super().__init__("the claim, or a part of it, has no defined cell", hint)
+from gricean_spec.errors import Undecided
 
 
 def point_within(piece: Piece) -> dict[str, Cell] | None:
