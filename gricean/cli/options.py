@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from typer import Argument, Option
 
-from gricean.output import Format
+from gricean.output import Format, note
 from gricean_spec import BadInput, Instance, limits, load
 from gricean_spec.constants import approximate
 from gricean_spec.errors import shorten
@@ -60,7 +60,7 @@ def _value(name: str, text: str) -> Any:
     if text.startswith("@"):
         from gricean.files import read_setting
 
-        return read_setting(Path(text[1:]).expanduser(), name)
+        return read_setting(Path(text[1:]).expanduser(), name, note)
     quoted = re.fullmatch(r"\"([^\"]*)\"|'([^']*)'", text)
     return text[1:-1] if quoted else text
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ def rational_cells(root: Node, what: str, read: Callable[[Fraction], Fraction] =
 
 def _arithmetic(operation: Operation, operands: list[NDArray[Any]], what: str) -> Any:
     if operation == "power":
-        return np.frompyfunc(lambda base, exponent: _power(base, exponent, what), 2, 1)(*operands)
+        return np.frompyfunc(cache(partial(_power, what=what)), 2, 1)(*operands)  # distances on a grid repeat
     if operation == "divide" and (operands[1] == 0).any():
         raise BadInput(f"{what} divides by 0")
     return graph.ARITHMETIC[operation](*operands)
