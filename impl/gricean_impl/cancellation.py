@@ -1,5 +1,6 @@
 """The places in a graph at which a subtraction can cost the result its digits."""
 
+from gricean_spec.graph import rational_of
 from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Rename, Select, Sum, Variable
 
 LOST_BITS = 10  # a double can spare this many, within the promised accuracy
@@ -38,10 +39,8 @@ def fragile(nodes: list[Node], *, relative: bool = False) -> set[Node]:
 
 
 def _is_natural(node: Node) -> bool:
-    if not isinstance(node, Constant) or node.axes:
-        return False
-    number = node.rational(node.codes.item())
-    return number > 0 and number.denominator == 1
+    number = rational_of(node)
+    return number is not None and number > 0 and number.denominator == 1
 
 
 def _may_be_negative(node: Node, signed: set[Node]) -> bool:

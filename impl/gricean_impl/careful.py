@@ -15,18 +15,19 @@ from gricean_impl import decimals
 from gricean_impl.arguments import Range
 from gricean_impl.cancellation import LOST_BITS, fragile
 from gricean_impl.decimals import Decimals
+from gricean_impl.graphs import downstream, operation_of, rebuilt
 from gricean_impl.layout import Array, Names, Points, names, only, spread
 from gricean_impl.literal import Pass
 from gricean_impl.rationals import fold
 from gricean_impl.wide import Wide
 from gricean_spec import limits
 from gricean_spec.errors import InvalidCell
-from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Sum, Variable, variables, walk
+from gricean_spec.nodes import Constant, Node, Normalize, Sum, Variable, variables, walk
 
 CHUNK_CELLS = 100_000
 DECIMAL_CELLS = 2_000_000  # in one table
 WIDE = 16  # as a number of digits: wide arithmetic, and not decimals
-DIGITS = (40, 120, 400)
+DIGITS = (40, 120, 400)  # each is tried where the one before loses too many
 KEPT_DIGITS = 22  # of a difference in decimals
 NOISE_BITS = 50  # a difference of doubles that is this far below them has no correct digit
 
@@ -42,10 +43,10 @@ class Careful:
         nodes = list(walk(self.root))
         self.largest = max(node.size for node in nodes)
         self._require_room(limits.STORED_CELLS, "written out")
-        varying = _downstream(nodes, {node for node in nodes if isinstance(node, Variable)})
+        varying = downstream(nodes, lambda node: isinstance(node, Variable))
         self.varying = [node for node in nodes if node in varying]
         self.fixed = [node for node in nodes if node not in varying]
-        self.rounded = _downstream(nodes, {n for n in nodes if isinstance(n, Sum | Normalize) or _is(n, "log")})
+        self.rounded = downstream(nodes, lambda node: isinstance(node, Sum | Normalize) or operation_of(node) == "log")
         self.fragile = fragile(nodes, relative=relative)
         self.uses = Counter(part for node in nodes for part in node.operands)
         self.always_zero: dict[Node, Array] = {}
@@ -141,29 +142,16 @@ class Careful:
 def with_precise_constants(root: Node) -> Node:
     """The same graph, with numbers in the place of parameter-free differences that cancel, as 1 − exp(−1e-9) does."""
     nodes = list(walk(root))
-    varying = _downstream(nodes, {node for node in nodes if isinstance(node, Variable)})
-    inexact = _downstream(nodes, {node for node in nodes if _is(node, "exp", "log", "power")}) - varying
+    varying = downstream(nodes, lambda node: isinstance(node, Variable))
+    inexact = downstream(nodes, lambda node: operation_of(node) in ("exp", "log", "power")) - varying
     if not inexact or not (suspects := fragile(nodes) & inexact):
         return root
     done: dict[Node, Node] = {}
     for node in nodes:
-        operands = tuple(done[part] for part in node.operands)
-        done[node] = node if operands == node.operands else replace(node, operands=operands)
+        done[node] = rebuilt(node, done)
         if node in suspects:
             done[node] = Careful(done[node], names(node.axes), relative=True).as_constant() or done[node]
     return done[root]
-
-
-def _is(node: Node, *operations: str) -> bool:
-    return isinstance(node, Cellwise) and node.operation in operations
-
-
-def _downstream(nodes: list[Node], sources: set[Node]) -> set[Node]:
-    reached = set(sources)
-    for node in nodes:
-        if not reached.isdisjoint(node.operands):
-            reached.add(node)
-    return reached
 
 
 def _ordinary(allowed: Range, place: int) -> float:

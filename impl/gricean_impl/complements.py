@@ -10,7 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from gricean_impl.graphs import downstream, operation_of, rebuilt
 from gricean_impl.layout import Array, spread
+from gricean_spec.graph import rational_of
 from gricean_spec.nodes import (
     Axes,
     Cellwise,
@@ -27,7 +29,7 @@ from gricean_spec.nodes import (
     walk,
 )
 
-BLOCK = 8  # outcomes that are added up one by one; the rest come as totals of whole blocks
+BLOCK = 6  # outcomes that are added up one by one; the rest come as totals of whole blocks
 MOST_CELLS = 10_000_000  # in a table that pairs each outcome with the others
 MOST_DEPTH = 50  # of selections and expectations between the subtraction and its distribution
 
@@ -51,18 +53,17 @@ class _Rewriter:
         self.done: dict[Node, Node] = {}
         self.outcomes: dict[Node, Axes] = {}  # the axes over which each defined row sums to 1
         self.complements: dict[Node, Node | None] = {}
-        self.irrational: set[Node] = set()  # the others are worked out exactly, in `rationals`
+        # The others are worked out exactly, in `rationals`.
+        self.irrational = downstream(
+            nodes, lambda node: isinstance(node, Variable) or operation_of(node) in ("exp", "log", "power")
+        )
 
     def rewrite(self, node: Node) -> None:
-        inexact = isinstance(node, Variable) or _operation(node) in ("exp", "log", "power")
-        if inexact or not self.irrational.isdisjoint(node.operands):
-            self.irrational.add(node)
         self.outcomes[node] = self._outcomes(node)
         if node in self.irrational and _subtracts_from_one(node) and (found := self._complement(node.operands[1], 0)):
             self.done[node] = found
         else:
-            operands = tuple(self.done[part] for part in node.operands)
-            self.done[node] = node if operands == node.operands else replace(node, operands=operands)
+            self.done[node] = rebuilt(node, self.done)
 
     def _outcomes(self, node: Node) -> Axes:
         inner = self.outcomes[node.operands[0]] if node.operands else ()
@@ -126,7 +127,7 @@ class _Rewriter:
                 case Cellwise(operation="divide", operands=(dividend, divisor)):
                     safe = dividend in finite and _is_never_zero(divisor)
                 case _:
-                    safe = _operation(node) not in ("log", "power") and finite.issuperset(node.operands)
+                    safe = operation_of(node) not in ("log", "power") and finite.issuperset(node.operands)
             if safe:
                 finite.add(node)
         return finite
@@ -158,14 +159,8 @@ def _others_along(rows: Node, axis: Dimension) -> Node:
     return _cellwise("add", near, _sum(_cellwise("multiply", inside, other_blocks), (blocks,)))
 
 
-def _operation(node: Node) -> Operation | None:
-    return node.operation if isinstance(node, Cellwise) else None
-
-
 def _subtracts_from_one(node: Node) -> bool:
-    if _operation(node) != "subtract" or not isinstance(first := node.operands[0], Constant):
-        return False
-    return not first.axes and first.rational(first.codes.item()) == 1
+    return operation_of(node) == "subtract" and rational_of(node.operands[0]) == 1
 
 
 def _is_never_zero(node: Node) -> bool:
@@ -176,9 +171,9 @@ def _is_never_zero(node: Node) -> bool:
 
 def _same(left: Node, right: Node, depth: int = 6) -> bool:
     """Whether two tables are one, or one short formula written twice, as in exp(z) / (1 + exp(z))."""
-    if isinstance(left, Constant) and isinstance(right, Constant) and not left.axes + right.axes:
-        return left.rational(left.codes.item()) == right.rational(right.codes.item())
-    if left is right or not depth or not _operation(left) or _operation(left) != _operation(right):
+    if (number := rational_of(left)) is not None:
+        return number == rational_of(right)
+    if left is right or not depth or not operation_of(left) or operation_of(left) != operation_of(right):
         return left is right
     return all(_same(one, other, depth - 1) for one, other in zip(left.operands, right.operands, strict=True))
 

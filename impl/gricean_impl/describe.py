@@ -27,13 +27,8 @@ def describe(text: str, engine: Engine) -> str:
             names[step] = shorten(step.name)
         else:
             names[step] = f"x{len(rows) + 1}"
-            rows.append(
-                (
-                    _formula(step, [names[operand] for operand in step.operands], names[step]),
-                    step.size,
-                    step.table or "",
-                )
-            )
+            formula = _formula(step, [names[operand] for operand in step.operands], names[step])
+            rows.append((formula, step.size, step.table or ""))
     if rows:
         width = max(len(formula) for formula, _, _ in rows)
         lines += ["", f"{'steps:':<{width + 2}} {'values':>9}  for"]

@@ -6,13 +6,13 @@ replaced by their exact values. So are small tables, on request, so that equal v
 
 import operator
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from math import prod
 from typing import Any
 
 import numpy as np
 
+from gricean_impl.graphs import operation_of, rebuilt
 from gricean_impl.layout import Array, distinct, names, renamed, spread
 from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Rename, Select, Sum, walk
 
@@ -41,7 +41,7 @@ def fold(root: Node, *, small_tables: bool) -> Node:
     exact: dict[Node, Constant | None] = {}
     done: dict[Node, Node] = {}
     for node in walk(root):
-        operation = node.operation if isinstance(node, Cellwise) else None
+        operation = operation_of(node)
         folded = None
         if isinstance(node, Constant):
             rational.add(node)
@@ -54,12 +54,11 @@ def fold(root: Node, *, small_tables: bool) -> Node:
                 folded = _exactly(node, exact, NEEDED_STEPS)
             elif small_tables or not any(part.axes for part in node.operands):
                 folded = _exactly(node, exact, OPTIONAL_STEPS)
-        if folded:
-            done[node] = folded
-            (signed.add if (folded.numbers < 0).any() else signed.discard)(node)
-        else:
-            operands = tuple(done[part] for part in node.operands)
-            done[node] = node if operands == node.operands else replace(node, operands=operands)
+        done[node] = folded or rebuilt(node, done)
+        if folded and (folded.numbers < 0).any():
+            signed.add(node)
+        elif folded:
+            signed.discard(node)
     return done[root]
 
 

@@ -11,7 +11,7 @@ import pytest
 import gricean
 from float_paths import every_path, oracle_at
 from gricean import Axis, Model, Parameter, binomial, exp, log, normalize, softmax, table
-from gricean_impl.running import arrays, sweep
+from gricean_impl.running import flags, sweep
 from gricean_spec.errors import InvalidCell
 from strategies import assert_within_promise
 
@@ -186,7 +186,7 @@ def test_an_invalid_cell_is_an_error_on_any_path(build, problem):
 
 
 def test_a_platform_without_floating_point_flags_gets_the_same_answers(monkeypatch):
-    assert arrays.flags_work()
+    assert flags.flags_work()
     monkeypatch.setattr(sweep, "flags_work", lambda: False)
     assert_on_every_path(gricean.compile("apples-joint", "L1(state | utterance)"), {"alpha": 900.0}, 900)
 

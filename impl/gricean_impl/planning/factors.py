@@ -171,7 +171,7 @@ def _sign(operation: Operation, operands: tuple[Factor, ...]) -> tuple[bool, flo
 def _compute(operation: Operation, operands: list[Array]) -> Array:
     with np.errstate(all="raise"):
         result: Array = getattr(np, operation)(*operands)
-    if operation in ("exp", "power") and not result.min() > 1e-307:
+    if operation in ("exp", "power") and not 1e-307 < result.min() <= result.max() < inf:
         raise FloatingPointError  # not every platform reports this
     if operation in ("add", "subtract") and has_noise(result, operands[0]):
         raise FloatingPointError  # as a step, it gets the check for rounding error that every difference gets
@@ -191,8 +191,6 @@ def _combinations(
     axes = tuple(sorted({axis for own, _, _ in sides for axis in own}))
     cells = cells_of(context, where, axes) if where else {}
     codes = [at_cells(one.array, own, cells) if where else spread(one.array, own, axes) for own, _, one in sides]
-    if not codes[0].size:
-        return (codes[0],), np.zeros(shape(axes), dtype=np.intp)
     # Cells come with the first axis slowest, so this order leaves the keys sorted more often than the other.
     major = min(range(len(sides)), key=lambda side: (-len(sides[side][0]), sides[side][0]))
     if len(sides) == 1 or sides[1 - major][1] == 1:

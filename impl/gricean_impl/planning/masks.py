@@ -102,7 +102,7 @@ def sum_product(tables: Sequence[Known], kept: Axes, dtype: DTypeLike) -> Array:
     every = span(tables)
     if size(every) <= SMALL or len(tables) == 1:
         cells = reduce(np.multiply, [spread(table.values, table.axes, every) for table in tables] or [np.ones(())])
-        return np.asarray(cells.sum(tuple(place for place, axis in enumerate(every) if axis not in kept), dtype))
+        return np.asarray(cells.sum(tuple(place for place, axis in enumerate(every) if axis not in kept)))
 
     # BLAS needs a mask as floats, which take several times its room, so the largest table goes a slice at a time.
     cut, *others = max((table.axes for table in tables), key=size)

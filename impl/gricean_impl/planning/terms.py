@@ -146,8 +146,7 @@ def written_out(context: Context, term: Term, where: Masks = ()) -> Factor:
 
 
 def plus(context: Context, left: Term, right: Term) -> Term:
-    """The sum as one term. Factors that both have stay outside it."""
-    left, right = without_logarithm(context, left), without_logarithm(context, right)
+    """The sum of two terms without a logarithm, as one term. Factors that both have stay outside it."""
     if left.is_zero or right.is_zero:
         return right if left.is_zero else left
     if left.sign < right.sign:

@@ -6,7 +6,7 @@ report that at no cost. Points that raise one, or fail a requirement, are handed
 
 from collections.abc import Callable
 from contextvars import copy_context
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,21 +28,6 @@ SAFE_TOTAL = 1e-290  # a sum this large has lost nothing that matters to terms t
 SHORT = 1_000  # numbers in a step
 _ABOVE_ZERO = -1.0  # as a least size: the sign counts too
 _OVERFLOWS_BELOW_SAFE = np.array(SAFE_TOTAL * float(np.finfo(np.float64).max))
-
-
-@cache
-def flags_work() -> bool:
-    """Whether this platform reports underflow and overflow."""
-    cases: list[tuple[np.ufunc, list[float]]] = [(np.multiply, [1e-200, 1e-110]), (np.divide, [1e200, 1e-200])]
-    cases += [(np.power, [1e-100, 3.1]), (np.exp, [-720.0]), (np.exp, [-800.0]), (np.exp, [800.0])]
-    for function, operands in [*cases, (np.log, [0.0]), (np.log, [-1.0]), (np.subtract, [np.inf, np.inf])]:
-        try:
-            with np.errstate(all="raise"):
-                function(*(np.full(17, operand) for operand in operands))
-        except FloatingPointError:
-            continue
-        return False
-    return True
 
 
 def _above(rows: Array, least: float) -> None:

@@ -50,9 +50,9 @@ class Buffers:
             if style == "single" and step.matrix and step.positive and step not in self.first_row:
                 self.first_row[step], self.rows = self.rows, self.rows + step.size
                 self.totals = slice(self.totals.start, self.rows)
-        self._taken = {0: self.rows}
+        self._taken = {0: self.rows}  # the first row and the length of each run of rows in use
         self._place(uniform, style == "single", scipy)
-        self._taken = {0: self.totals.stop}
+        self._taken = {0: self.totals.stop}  # when the result is picked, the steps' rows are free again
         self.in_order = np.array_equal(self.picks, np.arange(len(self.picks)))
         self.picked_row = 0 if self.in_order else self._take(len(self.picks))
         dense = [step.matrix for step, method in self.methods.items() if method == "dense" and step.matrix]
@@ -93,6 +93,7 @@ class Buffers:
                     del self._taken[self.first_row[operand]]
 
     def _take(self, count: int) -> int:
+        """The first free run of that many rows."""
         row = 0
         for start, length in sorted(self._taken.items()):
             if start - row >= count:

@@ -114,13 +114,13 @@ def _matrix_product(matrix: Matrix, mantissa: Array, exponent: Array, positive: 
     if not (positive and matrix.least > 1e-100 and matrix.most < 1e100 and choose(matrix, False, False) == "dense"):
         return _row_by_row(matrix, mantissa, _live(mantissa, exponent))
     top, least = exponent.max(0), 2.0**-BAND_BITS * max(1.0, matrix.most)
-    step = np.floor(np.log2(matrix.least / least)) - 1  # a row that is too small has no term within this of the top
+    drop = np.floor(np.log2(matrix.least / least)) - 1  # a row that is too small has no term within this of the top
     totals = matrix.dense @ shrink(mantissa, exponent - top)
     scales = np.broadcast_to(top, totals.shape)
     for _ in range(MOST_BANDS):
         if not (small := totals < least).any():
             return _pair(totals, scales)
-        lower = exponent <= top - step
+        lower = exponent <= top - drop
         top = np.where(lower, exponent, _NOTHING).max(0)
         totals = np.where(small, matrix.dense @ shrink(mantissa * lower, exponent - top), totals)
         scales = np.where(small, top, scales)

@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from math import ceil
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from gricean_impl.layout import Array
 from gricean_impl.program import Program
-from gricean_impl.running.arrays import Machine, flags_work
+from gricean_impl.running.arrays import Machine
 from gricean_impl.running.buffers import Buffers, Style
+from gricean_impl.running.flags import flags_work
 from gricean_impl.running.lowering import in_range
 from gricean_impl.running.products import IMPORT_NANOSECONDS, saving
 from gricean_impl.running.threads import one_blas_thread, share
@@ -76,8 +78,9 @@ class Sweep:
             width, threads = 1, max(1, min(threads, MEMORY_NUMBERS // buffers.rows))
         else:
             widest = min(max(CHUNK_NUMBERS // buffers.rows, LEAST_WIDTH), MOST_WIDTH)
-            chunks = -(-count // min(widest, MEMORY_NUMBERS // (buffers.rows * threads)))
-            width = -(-count // (-(-chunks // threads) * threads))
+            widest = min(widest, MEMORY_NUMBERS // (buffers.rows * threads))
+            chunks = ceil(count / (widest * threads)) * threads  # as many for each thread
+            width = ceil(count / chunks)
             width += width % 64 == 0  # rows a power of 2 apart compete for the same lines of the cache
         limits_blas = buffers.largest_product * width > BLAS_THREAD_WORK and (threads > 1 or self.threads == 1)
         held = sum(one.buffers.rows * one.width * one.threads for one in list(self.schedules.values()))
