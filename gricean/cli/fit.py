@@ -23,7 +23,7 @@ _COUNT = "The column of counts, or none if each row is one trial.  [default: cou
 def command(
     model: options.ModelArgument,
     query: options.QueryArgument,
-    files: Annotated[list[str], Option("--data", metavar="FILE", help=_DATA)],
+    data: Annotated[str, Option("--data", metavar="FILE", help=_DATA)],
     where: options.Where = None,
     free: options.Free = None,
     set_: options.Set = None,
@@ -59,9 +59,6 @@ def command(
     from gricean.fitting.data import Data
     from gricean.fitting.fits import compare_at
 
-    data, *others = files
-    if others:
-        raise BadInput("--data is given more than once", "join the files, or give the earlier one as --prior-data.")
     if prior_query and not prior_data:
         raise BadInput("--prior-query needs --prior-data", "name the file that holds the answers to that query.")
     if predictions and predictions.exists():

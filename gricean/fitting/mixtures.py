@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from math import lgamma
 
 import numpy as np
 
@@ -29,9 +30,9 @@ class Mixture:
     scales: Array  # [component, parameter, parameter], positive definite
 
     @classmethod
-    def around(cls, z: Array, weights: Array) -> "Mixture":
-        mean = weights @ z
-        scale = (z - mean).T @ ((z - mean) * weights[:, None])
+    def around(cls, z: Array) -> "Mixture":
+        mean = z.mean(axis=0)
+        scale = (z - mean).T @ (z - mean) / len(z)
         return cls(np.ones(1), mean[None], _definite(scale[None]))
 
     def plus(self, other: "Mixture", share: float) -> "Mixture":
@@ -48,8 +49,6 @@ class Mixture:
     @cached_property
     def _quadratic(self) -> tuple[Array, Array, Array, float]:
         """1 + distance²/ν from each component as a linear map of `_features`, and the components' heights."""
-        from math import lgamma
-
         size = self.means.shape[1]
         freedom, centre = _freedom(size), self.weights @ self.means
         precisions, means = np.linalg.inv(self.scales) / freedom, self.means - centre
@@ -97,6 +96,9 @@ class Mixture:
         for run, mean, root in zip(np.split(z, ends), self.means, self.roots, strict=True):
             run[:] = mean + run @ root.T
         return z
+
+    def draw(self, count: int, random: np.random.Generator) -> Array:
+        return self.place(random.random((count, self.means.shape[1] + 1)), random.random())
 
     def refit(self, z: Array, weights: Array, rounds: int) -> "Mixture":
         """Expectation–maximisation on weighted points. A component with too few points to shape it is dropped."""

@@ -11,7 +11,7 @@ from math import comb
 
 import numpy as np
 
-from gricean.fitting.arrays import Array
+from gricean.fitting.arrays import Array, LogDensity
 from gricean.fitting.coordinates import Coordinates, logistic, logit
 
 _GAIN = 0.3  # A curve must leave this share of a straight line's residual, or less.
@@ -115,3 +115,24 @@ class Straightened:
             shares[:, ridge.position] = np.clip(share, 0, 1)
         points = self.space.at(shares)
         return points, stretch.sum(axis=1) + self.space.log_stretch(points)
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A density over the parameters, in straightened coordinates."""
+
+    log_density: LogDensity
+    frame: Straightened
+
+    def parts(self, z: Array) -> Array:
+        """[0] is the log of the flat measure, and [1] of the density."""
+        points, volumes = self.frame.place(z)
+        if (inside := volumes > -np.inf).all():
+            return np.array([volumes, self.log_density(points)])
+        parts = np.array([volumes, volumes])
+        parts[1, inside] = self.log_density(points[inside])
+        return parts
+
+    def __call__(self, z: Array) -> Array:
+        logs: Array = self.parts(z).sum(axis=0)
+        return logs

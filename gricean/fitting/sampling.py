@@ -1,21 +1,20 @@
 """Integrates over three or more parameters, by importance sampling at scrambled Sobol' points.
 
 Particles are led from the prior to the posterior by tempering, and climbs look for peaks that they missed. A mixture
-is fitted to both, in coordinates that straighten ridges, and refined.
-The estimate then comes from fresh points alone, in independent replicates, so it is
-unbiased whatever the mixture is, and the replicates' spread measures its error.
+is fitted to both, in coordinates that straighten ridges, and refined. The estimate then comes from fresh points alone,
+in independent replicates, so it is unbiased whatever the mixture is, and the replicates' spread measures its error.
 """
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from gricean.fitting.arrays import Array, Integral, LogDensity, Marginal, log_sum, shares, systematic
 from gricean.fitting.coordinates import Coordinates
+from gricean.fitting.hunting import hunt
 from gricean.fitting.mixtures import Mixture
-from gricean.fitting.ridges import Straightened
-from gricean.fitting.search import climb, scatter, uniform
+from gricean.fitting.ridges import Straightened, Target
+from gricean.fitting.search import creep, scatter, uniform
 from gricean.fitting.support import Support
 
 TOLERANCE = 5e-4
@@ -26,40 +25,17 @@ _MOST_POINTS = 2**17  # in one replicate
 _MOST_COMPONENTS = 256
 
 
-@dataclass(frozen=True, eq=False)
-class _Target:
-    log_density: LogDensity
-    frame: Straightened
-
-    def parts(self, z: Array) -> Array:
-        """[0] is the log of the flat measure, and [1] of the density."""
-        points, volumes = self.frame.place(z)
-        if (inside := volumes > -np.inf).all():
-            return np.array([volumes, self.log_density(points)])
-        parts = np.array([volumes, volumes])
-        parts[1, inside] = self.log_density(points[inside])
-        return parts
-
-    def __call__(self, z: Array) -> Array:
-        logs: Array = self.parts(z).sum(axis=0)
-        return logs
-
-
 def _efficiency(logs: Array) -> float:
     """The effective share of a sample with these log weights."""
     weights = shares(logs)
     return float(1 / (weights @ weights) / len(weights))
 
 
-def _draw(mixture: Mixture, count: int, random: np.random.Generator) -> Array:
-    return mixture.place(random.random((count, mixture.means.shape[1] + 1)), random.random())
-
-
-def _temper(target: _Target, z: Array, random: np.random.Generator) -> tuple[_Target, Array, Mixture]:
+def _temper(target: Target, z: Array, random: np.random.Generator) -> tuple[Target, Array, Mixture]:
     """Particles from the posterior, and a mixture near it, by raising the density's power from 0 to 1."""
     parts = target.parts(z)
     z, parts = z[parts[1] > -np.inf], parts[:, parts[1] > -np.inf]
-    mixture, power = Mixture.around(z, np.full(len(z), 1 / len(z))), 0.0
+    mixture, power = Mixture.around(z), 0.0
     for stage in range(200):
         rise = 1 - power
         while stage < 199 and _efficiency(rise * parts[1]) < 0.5:
@@ -71,7 +47,7 @@ def _temper(target: _Target, z: Array, random: np.random.Generator) -> tuple[_Ta
         moved = np.zeros(len(z), dtype=bool)
         for sweep in range(12):
             if jumping := sweep % 2 == 0:
-                trial = random.permutation(_draw(mixture, len(z), random))
+                trial = random.permutation(mixture.draw(len(z), random))
             else:
                 trial = z + mixture.steps(len(z), random)
             reached = target.parts(trial)
@@ -86,8 +62,8 @@ def _temper(target: _Target, z: Array, random: np.random.Generator) -> tuple[_Ta
         points = target.frame.place(z)[0]
         frame = Straightened.along(target.frame.space, points)
         if frame.ridges or target.frame.ridges:
-            target, z, even = _Target(target.log_density, frame), frame.of(points), np.full(len(z), 1 / len(z))
-            parts[0], mixture = frame.place(z)[1], Mixture.around(z, even)
+            target, z, even = Target(target.log_density, frame), frame.of(points), np.full(len(z), 1 / len(z))
+            parts[0], mixture = frame.place(z)[1], Mixture.around(z)
             for most in (2, 4, 8, 12):
                 mixture = mixture.divided(most).refit(z, even, 3)
             z, parts = z[parts[0] > -np.inf], parts[:, parts[0] > -np.inf]
@@ -96,58 +72,11 @@ def _temper(target: _Target, z: Array, random: np.random.Generator) -> tuple[_Ta
     return target, z, mixture.refit(z, np.full(len(z), 1 / len(z)), 4)
 
 
-def _cover(target: _Target, mixture: Mixture, starts: Array, random: np.random.Generator) -> tuple[Mixture, float]:
-    """`mixture` with a component on each peak that it hardly covers, and the share of mass on those that were new."""
-    space = target.frame.space
-    peaks = climb(_Target(target.log_density, Straightened(space)), space.of(starts), random, per_parameter=32)
-    z = _draw(mixture, 4096, random)
-    total = log_sum(target(z) - mixture.log_density(z)) - np.log(len(z))
-    found: list[tuple[float, Mixture]] = []
-    new = -np.inf
-    for place, height, curvature in zip(peaks.z, peaks.heights, peaks.curvatures, strict=True):
-        bends, axes = np.linalg.eigh(curvature)
-        bends = np.maximum(abs(bends), 0.3)
-        mass = height + 0.5 * np.log(2 * np.pi / bends).sum()
-        if mass < total - 15:
-            continue
-        # The peak's shape is carried into the mixture's coordinates by points on its axes.
-        reach = (axes * np.sqrt(len(bends) / bends)).T
-        z = target.frame.of(space.point(place + np.concatenate([0 * reach[:1], reach, -reach])))
-        cover = [mixture.log_density(z[:1])[0] + total, *(other.log_density(z[:1])[0] + m for m, other in found)]
-        if (excess := target(z[:1])[0] - max(cover)) > 2:
-            new = np.logaddexp(new, mass) if excess > 6 else new
-            found.append((mass, Mixture.around(z, np.full(len(z), 1 / len(z)))))
-    for mass, peak in found:
-        mass = max(mass, total - 6)  # enough points to find out how much it really holds
-        total = np.logaddexp(total, mass)
-        mixture = mixture.plus(peak, min(float(np.exp(mass - total)), 0.9))
-    return mixture, float(np.exp(new - total))
-
-
-def _hunt(
-    target: _Target, mixture: Mixture, particles: Array, starts: Array, random: np.random.Generator
-) -> tuple[Mixture, float]:
-    """Look for peaks until no more turn up. The number is the mass that the last look found, and so may remain."""
-    known, quiet, enough = target.frame.place(particles)[0], 0, 2
-    for look in range(12):
-        tried = starts
-        if look % 2:
-            # Peaks tend to repeat each other's values, as when a parameter is known only up to its sign.
-            crossed = random.permuted(np.tile(known, (16, 1)), axis=0)
-            z = target.frame.of(crossed)
-            tried = crossed[np.argsort(mixture.log_density(z) - target(z))[: 32 * z.shape[1]]]
-        mixture, new = _cover(target, mixture, tried, random)
-        quiet, enough = (quiet + 1, enough) if new < 1e-5 else (0, 4)
-        if quiet == enough:
-            break
-    return mixture, new
-
-
-def _refine(target: _Target, mixture: Mixture, random: np.random.Generator) -> Mixture:
+def _refine(target: Target, mixture: Mixture, random: np.random.Generator) -> Mixture:
     """Fit the mixture to its own weighted points, with more components for as long as they help."""
     best, record, idle = mixture, 0.0, 0
     for attempt in range(14):
-        z = _draw(mixture, max(2**14, 256 * len(mixture.weights)), random)
+        z = mixture.draw(max(2**14, 256 * len(mixture.weights)), random)
         logs = target(z) - mixture.log_density(z)
         efficiency = _efficiency(logs)
         idle = 0 if efficiency > 1.1 * record or efficiency < 0.1 else idle + 1
@@ -171,7 +100,7 @@ def _sobol(size: int, count: int) -> Array:
     return digits
 
 
-def _replicate(target: _Target, mixture: Mixture, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+def _replicate(target: Target, mixture: Mixture, count: int, random: np.random.Generator) -> tuple[Array, Array]:
     size = mixture.means.shape[1] + 1
     cube = ((_sobol(size, count) ^ random.integers(2**32, size=size, dtype=np.uint32)) + 0.5) / 2.0**32
     z = mixture.place(cube, random.random())
@@ -188,19 +117,22 @@ def integrate(log_density: LogDensity, support: Support, peaks: Array, tolerance
 
 def _integrate(log_density: LogDensity, support: Support, peaks: Array, tolerance: float) -> Integral | None:
     random, space = np.random.default_rng(0), Coordinates(support)
-    target = _Target(support.restrict(log_density), Straightened(space))
+    target = Target(support.restrict(log_density), Straightened(space))
     starts = np.concatenate([peaks, scatter(support, random)])
     first = uniform(support, 2 * _PARTICLES, random)
-    if np.isfinite(log_density(first)).sum() < 32:
+    if np.isfinite(heights := log_density(first)).sum() < 32:
         first = np.concatenate([first, starts])
         if not np.isfinite(log_density(first)).any():
             return None
     target, particles, mixture = _temper(target, space.of(first), random)
-    mixture, unfound = _hunt(target, mixture, particles, starts, random)
+    # Where the density is flat, the first points already show all of it.
+    is_cut = support.cuts and (heights != heights[0]).any()
+    crept = creep(log_density, support, first[:_PARTICLES], random) if is_cut else first[:0]
+    mixture, unfound = hunt(target, mixture, particles, starts, crept, random)
     mixture = _refine(target, mixture, random)
     # Wider copies, and a little of the prior, reach whatever the fit has left out.
     mixture = mixture.plus(Mixture(mixture.weights, mixture.means, 6 * mixture.scales), 0.06)
-    mixture = mixture.plus(Mixture.around(target.frame.of(first), np.full(len(first), 1 / len(first))), 0.01)
+    mixture = mixture.plus(Mixture.around(target.frame.of(first)), 0.01)
     at_particles = target(particles) - mixture.log_density(particles)
 
     count, most = 2**12, _MOST_POINTS // (2 if len(mixture.weights) > 128 else 1)

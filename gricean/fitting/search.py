@@ -22,6 +22,7 @@ class Peaks:
     z: Array
     heights: Array
     curvatures: Array  # minus the Hessians
+    at_edge: Array  # whether the density is 0 close by, so that the curvature is incomplete
 
 
 def uniform(support: Support, count: int, random: np.random.Generator) -> Array:
@@ -53,7 +54,8 @@ def scatter(support: Support, random: np.random.Generator) -> Array:
     return points
 
 
-def _derivatives(height: LogDensity, z: Array, centre: Array) -> tuple[Array, Array]:
+def _derivatives(height: LogDensity, z: Array, centre: Array) -> tuple[Array, Array, Array]:
+    """The slopes, the curvatures, and whether each point is against an edge."""
     count, size = z.shape
     unit = np.eye(size)
     pairs = np.array(list(combinations(range(size), 2)), dtype=int).reshape(-1, 2).T
@@ -68,7 +70,7 @@ def _derivatives(height: LogDensity, z: Array, centre: Array) -> tuple[Array, Ar
     hessian = bend[:, :, None] * unit
     hessian[:, pairs[0], pairs[1]] = (diagonal[0] + diagonal[1] - bend[:, pairs[0]] - bend[:, pairs[1]]) / 2
     hessian[:, pairs[1], pairs[0]] = hessian[:, pairs[0], pairs[1]]
-    return slope / _STEP, -np.nan_to_num(hessian) / _STEP**2
+    return slope / _STEP, -np.nan_to_num(hessian) / _STEP**2, np.isnan(rise).any(axis=1)
 
 
 def climb(height: LogDensity, starts: Array, random: np.random.Generator, per_parameter: int = 12) -> Peaks:
@@ -78,12 +80,12 @@ def climb(height: LogDensity, starts: Array, random: np.random.Generator, per_pa
     order = np.argsort(-heights)[: np.isfinite(heights).sum()]
     chosen = np.concatenate([order[: 4 * size], random.permutation(order[4 * size :])[: per_parameter * size]])
     z, heights = starts[chosen], heights[chosen]
-    curvatures = np.zeros((len(z), size, size))
+    curvatures, at_edge = np.zeros((len(z), size, size)), np.zeros(len(z), dtype=bool)
     moving = np.arange(len(z))
     for _ in range(60):
         if not len(moving):
             break
-        slope, curvatures[moving] = _derivatives(height, z[moving], heights[moving])
+        slope, curvatures[moving], at_edge[moving] = _derivatives(height, z[moving], heights[moving])
         bends, directions = np.linalg.eigh(curvatures[moving])
         along = np.einsum("pij,pi->pj", directions, slope)
         # Always uphill, and at most 1 along each direction.
@@ -96,7 +98,21 @@ def climb(height: LogDensity, starts: Array, random: np.random.Generator, per_pa
         z[moving[better]], heights[moving[better]] = trials[better, best[better]], reached[better, best[better]]
         moving = moving[gain > 1e-7]
     order = np.argsort(-heights)
-    return Peaks(z[order], heights[order], curvatures[order])
+    return Peaks(z[order], heights[order], curvatures[order], at_edge[order])
+
+
+def creep(log_density: LogDensity, support: Support, points: Array, random: np.random.Generator) -> Array:
+    """Each point led uphill by random steps, which slide along a cut where Newton's method would stop at it."""
+    space, inside = Coordinates(support), support.restrict(log_density)
+    z, heights, strides = space.of(points), inside(points), np.full(len(points), 0.1)
+    for _ in range(64 * len(support.names)):
+        trials = z + strides[:, None] * random.standard_normal(z.shape)
+        reached = inside(space.point(trials))
+        better = reached > heights
+        z[better], heights[better] = trials[better], reached[better]
+        # Near a corner most steps leave the support, however short they are.
+        strides = np.minimum(strides * np.where(better, 1.5, np.where(reached > -np.inf, 0.85, 0.98)), 1)
+    return space.point(z)
 
 
 def summits(log_density: LogDensity, support: Support, points: Array) -> tuple[Array, Array]:

@@ -86,6 +86,13 @@ def ordered(size, n=100_000):
     return Case(coins(lambda *p: p, names), flips([round(0.3 * n)] * size, n), where, -size * log(n + 1))
 
 
+def ordered_modes(size, n=100_000):
+    """As `modes`, with equal coins in order, so that each peak lies against a cut."""
+    names = "abcdef"[:size]
+    known = size * marginal(round(0.3 * n), n, lambda p: 0.5 / p**0.5)
+    return Case(modes(size).model, flips([round(0.3 * n)] * size, n), f"-1/3 < {' < '.join(names)} < 1", known)
+
+
 def simplex(size, n=100_000):
     """A Dirichlet–multinomial. Outside the bounds a weight is negative."""
     names = "abcdef"[:size]
@@ -131,6 +138,8 @@ CASES = {
     "ridge-6": (ridge, 6),
     **{f"modes-{size}": (modes, size) for size in (1, 2, 3, 4, 6)},
     **{f"ordered-{size}": (ordered, size) for size in (2, 3, 6)},
+    "ordered-modes-3": (ordered_modes, 3),
+    "ordered-modes-4": (ordered_modes, 4),
     **{f"simplex-{size}": (simplex, size) for size in (2, 4)},
     **{f"wide-{size}": (wide, size) for size in (1, 2, 4)},
     "against-2": (against,),

@@ -111,4 +111,3 @@ def test_columns_are_given_the_models_names(cli, tmp_path):
     )
     assert json.loads(done.out)["results"][0]["log_likelihood"] == pytest.approx(AT_ONE)
     assert "state=target" in cli(*command, "--column", "target=state").err
-    assert "more than once" in cli(*command, "--data", "qing-franke-speaker").err
