@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gricean.output.formats import LATEX_FOOT, latex_head, latex_text
+from gricean.output.formats import LATEX_FOOT, latex_head, latex_number, latex_text
 from gricean_spec.errors import shorten
 
-_NUMBER = re.compile(r"(-?(?:[\d.]+|inf))(?:e\+?(-?)0*(\d+))?")
+_NUMBER = re.compile(r"(-?(?:\d+\.?\d*|inf))(?:e\+?(-?)0*(\d+))?")
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,8 @@ def escape(text: object) -> str:
 def cell_latex(cell: Cell) -> str:
     if isinstance(cell, Maths):
         return f"${cell.latex}$"
-    if number := _as_number(cell):
-        power = rf" \times 10^{{{number[2]}{number[3]}}}" if number[3] else ""
-        return "$" + number[1].replace("inf", r"\infty") + power + "$"
+    if _as_number(cell):
+        return "$" + latex_number(cell).replace("inf", r"\infty") + "$"
     return latex_text(cell).replace("≈", r"$\approx$").replace("∞", r"$\infty$")
 
 
@@ -103,11 +102,7 @@ class Listing:
     def latex(self) -> str:
         rows = (" & ".join(map(cell_latex, row)) + " \\\\\n" for row in self.rows)
         sides = "".join("r" if right else "l" for right in self._numeric)
-        return (
-            latex_head(self.columns).replace("{" + "l" * len(sides) + "}", "{" + sides + "}", 1)
-            + "".join(rows)
-            + LATEX_FOOT
-        )
+        return latex_head(self.columns, sides) + "".join(rows) + LATEX_FOOT
 
 
 Part = str | Listing  # a paragraph or a table

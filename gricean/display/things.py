@@ -2,14 +2,16 @@
 
 import os
 from dataclasses import replace
+from inspect import isroutine
 from typing import Any
 
 from gricean.display.fits import comparison_parts, fit_parts
+from gricean.display.kinds import array_title, kind_of
 from gricean.display.listings import Listing, Maths, Part, as_html, as_latex, assignments, cell_latex, escape
 from gricean.display.values import array_listing, cell, formula
 from gricean.equations import equations, latex_block
 from gricean.output import json_settings
-from gricean_spec import BadInput, Instance, load
+from gricean_spec import BadInput, Instance, Model, load
 from gricean_spec.errors import shorten
 
 _MOST_NOTEBOOK_CELLS = 400
@@ -38,7 +40,7 @@ def verdict_rows(verdict: Any) -> list[tuple[str, str]]:
 def _region(region: Any) -> list[Part]:
     kinds = ("holds", "fails", "unknown")
     heading: list[Part] = [region.claim] if hasattr(region, "claim") else []
-    if hasattr(region, "shares"):
+    if kind_of(region) == "boxes":
         shares = [[kind, f"{float(region.shares[kind]):.4f}"] for kind in kinds]
         return [*heading, Listing(["the claim", f"share of the box in {' and '.join(region.over)}"], shares)]
 
@@ -51,17 +53,17 @@ def _region(region: Any) -> list[Part]:
 
 
 def _parts(thing: Any, digits: int | None) -> list[Part]:
-    if hasattr(thing, "dims") and hasattr(thing, "attrs"):
-        heading = ": ".join(str(thing.attrs[key]) for key in ("model", "query") if key in thing.attrs)
-        return [*([heading] if heading else []), array_listing(thing, digits)]
-    if hasattr(thing, "ranked"):
-        return comparison_parts(thing, digits)
-    if hasattr(thing, "predictions"):
-        return fit_parts(thing, digits)
-    if hasattr(thing, "holds") and hasattr(thing, "over"):
-        return _region(thing)
-    if isinstance(getattr(thing, "verdict", None), str) and hasattr(thing, "claim"):
-        return [Listing([thing.verdict, thing.claim], verdict_rows(thing)), *getattr(thing, "account", ())]
+    match kind_of(thing):
+        case "array":
+            return [*filter(None, [array_title(thing)]), array_listing(thing, digits)]
+        case "comparison":
+            return comparison_parts(thing, digits)
+        case "fit":
+            return fit_parts(thing, digits)
+        case "spans" | "boxes":
+            return _region(thing)
+        case "verdict" if isinstance(thing.verdict, str):
+            return [Listing([thing.verdict, thing.claim], verdict_rows(thing)), *getattr(thing, "account", ())]
     if isinstance(thing, list | tuple) and thing and all(hasattr(item, "finding") for item in thing):
         rows = [[item.name, item.verdict.verdict, item.verdict.range, item.finding.says] for item in thing]
         return [Listing(["finding", "verdict", "range", "says"], rows)]
@@ -69,8 +71,12 @@ def _parts(thing: Any, digits: int | None) -> list[Part]:
     raise BadInput(f"cannot typeset {shorten(repr(thing))}", hint)
 
 
+def _is_model(thing: Any) -> bool:
+    return isinstance(thing, Instance | Model | str | os.PathLike) or isroutine(thing)
+
+
 def as_latex_source(thing: Any, digits: int | None) -> str:
-    if isinstance(thing, Instance | str | os.PathLike):
+    if _is_model(thing):
         return latex_block(load(thing))
     if hasattr(thing, "free_symbols") and digits is None:
         return formula(thing)
@@ -85,7 +91,7 @@ def equations_html(model: Instance) -> str:
 
 
 def as_html_fragment(thing: Any) -> str:
-    if isinstance(thing, Instance | str | os.PathLike):
+    if _is_model(thing):
         model = load(thing)
         settings = escape(assignments(json_settings(model).items()))
         return f"<p><b>{escape(model.name)}</b> {settings}</p>\n{equations_html(model)}"

@@ -1,6 +1,7 @@
 """Exact values and labelled results, as cells and tables."""
 
 import math
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -29,8 +30,6 @@ def formula(value: Any) -> str:
             return name if len(name) == 1 and name.isascii() else rf"\textit{{{latex_text(name)}}}"
 
         def _print_Rational(self, number: Any) -> str:
-            from fractions import Fraction
-
             top, bottom = (rational_text(Fraction(abs(int(part)))) for part in (number.p, number.q))
             return "-" * bool(number.p < 0) + (top if number.q == 1 else rf"\frac{{{top}}}{{{bottom}}}")
 

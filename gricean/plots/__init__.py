@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gricean.display.kinds import kind_of
 from gricean_spec import BadInput
 from gricean_spec.errors import did_you_mean, shorten
 
@@ -36,21 +37,25 @@ def plot(thing: Any, path: str | os.PathLike[str] | None = None, kind: str | Non
     from gricean.output import write_file
     from gricean.plots import fits, regions, results, style
 
-    kinds = ("data", "posterior") if hasattr(thing, "predictions") else ()
+    form = kind_of(thing)
+    kinds = ("data", "posterior") if form == "fit" else ()
     if kind is not None and kind not in kinds:
         raise BadInput(f"there is no plot of the kind {shorten(kind)} for this", did_you_mean(kind, kinds))
     with matplotlib.rc_context(style.STYLE):
-        if hasattr(thing, "dims") and hasattr(thing, "attrs"):
-            figure = results.draw(thing)
-        elif hasattr(thing, "holds") and hasattr(thing, "over"):
-            figure = regions.boxes(thing) if hasattr(thing, "shares") else regions.spans(thing)
-        elif hasattr(thing, "ranked"):
-            figure = fits.ranking(thing)
-        elif kinds:
-            figure = fits.draw(thing, kind)
-        else:
-            hint = "plot a result of exact, evaluate, region, fit or compare; one number needs a sweep or an open axis."
-            raise BadInput(f"there is no plot of {shorten(repr(thing))}", hint)
+        match form:
+            case "array":
+                figure = results.draw(thing)
+            case "boxes":
+                figure = regions.boxes(thing)
+            case "spans":
+                figure = regions.spans(thing)
+            case "comparison":
+                figure = fits.ranking(thing)
+            case "fit":
+                figure = fits.draw(thing, kind)
+            case _:
+                hint = "plot a result of exact, evaluate, region, fit or compare; sweep one number, or open an axis."
+                raise BadInput(f"there is no plot of {shorten(repr(thing))}", hint)
     if path is not None and format is not None:
         write_file(path, style.render(figure, format))
     return figure

@@ -1,17 +1,19 @@
 """Labelled results: bars for a posterior, curves for one swept setting, and heat maps for two."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from gricean.plots.style import BLUE, COLORS, DASHES, Picture, name_ticks, panels, text, wrapped
+from gricean.display.kinds import array_title
+from gricean.plots.style import BLUE, COLORS, DASHES, Picture, label_name, name_ticks, panels, text, wrapped
 from gricean_spec import BadInput
 
 Array = NDArray[Any]
+Facet = dict[str, Any]  # the labels that one panel fixes
 _MOST_BAR_PANELS = 16
 _MOST_BARS = 60
 _MOST_POINTS = 20_000  # along one curve; a printed figure shows no more
@@ -25,21 +27,25 @@ def _floats(result: Any) -> Any:
     return result.copy(data=np.array([float(cell) for cell in result.values.flat]).reshape(result.shape))
 
 
-def _facets(result: Any, *kept: str) -> tuple[list[str], Array]:
-    """A title for each combination of the other dimensions, and the cells as [combination, *kept]."""
+def _facets(result: Any, *kept: str) -> tuple[list[Facet], Array]:
+    """Each combination of the other dimensions' labels, and the cells as [combination, *kept]."""
     others = [dim for dim in result.dims if dim not in kept]
     cells = result.transpose(*others, *kept).values.reshape(-1, *(result.sizes[dim] for dim in kept))
     cells = np.where(np.isfinite(cells), cells, np.nan)
-    names = [[f"{text(dim)} = {text(label, 24)}" for label in result[dim].values.tolist()] for dim in others]
-    titles = ["\n".join(parts) for parts in product(*names)]
+    combinations = product(*(result[dim].values.tolist() for dim in others))
+    facets = [dict(zip(others, labels, strict=True)) for labels in combinations]
     defined: Any = ~np.isnan(cells).reshape(len(cells), -1).all(axis=1)
     if len(cells) > 8 and defined.any():  # In a small figure, an undefined row is worth its place.
-        return [title for title, keep in zip(titles, defined, strict=True) if keep], cells[defined]
-    return titles, cells
+        return list(compress(facets, defined)), cells[defined]
+    return facets, cells
+
+
+def _title(facet: Facet) -> str:
+    return "\n".join(f"{text(dim)} = {text(label, 24)}" for dim, label in facet.items())
 
 
 def _is_geometric(values: Array) -> bool:
-    return len(values) > 3 and values.min() > 0 and values.max() > 30 * values.min() > 0 and _even(np.log(values))
+    return len(values) > 3 and values.min() > 0 and values.max() > 30 * values.min() and _even(np.log(values))
 
 
 def _even(values: Array) -> bool:
@@ -56,7 +62,7 @@ def draw(result: Any) -> Picture:
     numeric.sort(key=lambda dim: result.sizes[dim] <= len(COLORS))
     for dim in numeric:
         result = result.sortby(dim).isel({dim: slice(None, None, result.sizes[dim] // _MOST_POINTS + 1)})
-    title = ": ".join(str(result.attrs[key]) for key in ("model", "query") if key in result.attrs)
+    title = array_title(result)
     rest = [dim for dim in result.dims if dim not in numeric[:1]]
     if not numeric:
         return _bars(result, title)
@@ -68,10 +74,10 @@ def draw(result: Any) -> Picture:
     return _curves(result, title, numeric[0], series)
 
 
-def _finish(result: Any, plots: Sequence[Axes], titles: Sequence[str], across: str) -> None:
+def _finish(result: Any, plots: Sequence[Axes], facets: Sequence[Facet], across: str) -> None:
     low, high = min(plot.get_ylim()[0] for plot in plots), max(plot.get_ylim()[1] for plot in plots)
-    for plot, title in zip(plots, titles, strict=True):
-        plot.set(title=title, xlabel=text(across), ylim=(low, high))
+    for plot, facet in zip(plots, facets, strict=True):
+        plot.set(title=_title(facet), xlabel=text(across), ylim=(low, high))
         place = plot.get_subplotspec()
         if place is not None and place.is_first_col():
             plot.set_ylabel(text(result.name or "value"))
@@ -82,12 +88,11 @@ def _finish(result: Any, plots: Sequence[Axes], titles: Sequence[str], across: s
 def _bars(result: Any, title: str) -> Picture:
     across = result.dims[-1]
     labels = result[across].values.tolist()
-    titles, cells = _facets(result, across)
+    facets, cells = _facets(result, across)
     if len(cells) > _MOST_BAR_PANELS or len(labels) > 10 * _MOST_BARS:
-        rows = [", ".join(part.split(" = ", 1)[-1] for part in name.split("\n")) for name in titles]
-        return _grid(result, title, [row.replace(r"\$", "$") for row in rows], cells)
+        return _grid(result, title, [", ".join(map(label_name, facet.values())) for facet in facets], cells)
     width = float(np.clip(0.36 * len(labels) + 0.25, 1.65, 6.4 if len(cells) == 1 else 3.3))
-    figure, plots = panels(len(cells), title, width, 2.0 + 0.13 * titles[0].count("\n"))
+    figure, plots = panels(len(cells), title, width, 2.0 + 0.13 * max(len(facets[0]) - 1, 0))
     for plot, row in zip(plots, cells, strict=True):
         if len(labels) > _MOST_BARS:
             plot.stairs(np.nan_to_num(row), np.arange(len(row) + 1) - 0.5, fill=True, color=BLUE)
@@ -99,7 +104,7 @@ def _bars(result: Any, title: str) -> Picture:
             plot.bar_label(bars, list(map(_bar_text, row)), fontsize=7, padding=1.5)
         plot.set_ylim(1.15 * np.nanmin(cells, initial=0), 1.15 * np.nanmax(cells, initial=0) or 1)
         name_ticks(plot.xaxis, labels, width - 0.2)
-    _finish(result, plots, titles, across)
+    _finish(result, plots, facets, across)
     return figure
 
 
@@ -123,7 +128,7 @@ def _grid(result: Any, title: str, rows: Sequence[str], cells: Array) -> Picture
 
 
 def _curves(result: Any, title: str, across: str, series: str | None) -> Picture:
-    titles, cells = _facets(result, *([series] if series else []), across)
+    facets, cells = _facets(result, *([series] if series else []), across)
     places = result[across].values
     single = len(cells) == 1
     figure, plots = panels(len(cells), title, 4.2 if single else 2.2, 2.7 if single else 2.0, 1.3 if series else 0.5)
@@ -134,7 +139,7 @@ def _curves(result: Any, title: str, across: str, series: str | None) -> Picture
             plot.set_xscale("log")
         elif places.dtype.kind in "iu":
             plot.locator_params(axis="x", integer=True)
-    _finish(result, plots, titles, across)
+    _finish(result, plots, facets, across)
     if series:
         names = [f" {text(label)}" for label in result[series].values.tolist()]  # A leading _ would hide an entry.
         figure.legend(plots[0].lines, names, title=text(series), loc="outside right center")
@@ -142,12 +147,12 @@ def _curves(result: Any, title: str, across: str, series: str | None) -> Picture
 
 
 def _maps(result: Any, title: str, across: str, up: str) -> Picture:
-    titles, cells = _facets(result, up, across)
+    facets, cells = _facets(result, up, across)
     single = len(cells) == 1
     figure, plots = panels(len(cells), title, 3.8 if single else 2.3, 3.0 if single else 2.2, 1.0)
     known = cells[~np.isnan(cells)]
     low, high = (known.min(), known.max()) if known.size else (0, 1)
-    for plot, name, table in zip(plots, titles, cells, strict=True):
+    for plot, facet, table in zip(plots, facets, cells, strict=True):
         edges = []
         for dim, axis, scale in ((across, plot.xaxis, plot.set_xscale), (up, plot.yaxis, plot.set_yscale)):
             places = result[dim].values
@@ -161,6 +166,6 @@ def _maps(result: Any, title: str, across: str, up: str) -> Picture:
             ends = np.r_[2 * places[0] - middles[0], middles, 2 * places[-1] - middles[-1]]
             edges.append(np.exp(ends) if geometric else ends)
         image = plot.pcolormesh(edges[0], edges[1], table, vmin=low, vmax=high, rasterized=True)
-        plot.set(title=name, xlabel=text(across), ylabel=text(up))
+        plot.set(title=_title(facet), xlabel=text(across), ylabel=text(up))
     figure.colorbar(image, ax=plots, label=text(result.name or "value"), aspect=30)
     return figure

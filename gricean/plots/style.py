@@ -55,10 +55,13 @@ def render(figure: Figure, format: str, dpi: int = 300, **style: Any) -> bytes:
     return buffer.getvalue()
 
 
+def label_name(label: Any) -> str:
+    return f"{label:.6g}" if isinstance(label, float) else plain(label)
+
+
 def text(label: Any, width: int = 40) -> str:
     """A label, which Matplotlib must not read as a formula."""
-    shown = f"{label:.6g}" if isinstance(label, float) else plain(label)
-    return printable(shorten(shown, width)).replace("$", r"\$")
+    return printable(shorten(label_name(label), width)).replace("$", r"\$")
 
 
 def wrapped(label: str, inches: float) -> str:
