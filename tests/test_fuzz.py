@@ -36,9 +36,9 @@ def statuses(cli, commands):
     return seen
 
 
-def damaged_files(path, texts, *command):
+def damaged_files(path, texts, *command, tries=TRIES):
     choices = random.Random(0)
-    for _ in range(TRIES):
+    for _ in range(tries):
         path.write_text(text := damage(choices, choices.choice(texts)), encoding="utf-8")
         yield [*command, path], text
 
@@ -51,7 +51,8 @@ def places(tree):
 
 def test_certificates(cli, tmp_path):
     texts = [path.read_text(encoding="utf-8") for path in CERTIFICATES]
-    assert statuses(cli, damaged_files(tmp_path / "proof.json", texts, "verify")) >= {1, 2}
+    # Few are still JSON, and the others are refused at once.
+    assert statuses(cli, damaged_files(tmp_path / "proof.json", texts, "verify", tries=5 * TRIES)) >= {1, 2}
 
 
 def test_certificates_with_a_fresh_digest(cli, tmp_path):

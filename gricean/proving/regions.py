@@ -17,6 +17,7 @@ from gricean_oracle.cells import to_fmpq
 from gricean_oracle.prover.checker.effort import Effort
 from gricean_oracle.prover.checker.rejection import EmptyRange
 from gricean_oracle.prover.regions.charts import Chart, Mark, Part, tightened
+from gricean_oracle.prover.regions.statuses import Status
 from gricean_oracle.prover.regions.tilings import Tile, tile
 from gricean_oracle.ranges import narrowed
 from gricean_oracle.rounding import rational_to_decimal
@@ -24,7 +25,7 @@ from gricean_spec import BadInput, limits, load
 from gricean_spec.intervals import Interval
 from gricean_spec.questions import Claim
 
-_KINDS = ("holds", "fails", "unknown")
+_KINDS: tuple[Status, ...] = ("holds", "fails", "unknown")
 DIGITS, _MOST_DIGITS = 15, 300
 _TIMED_OUT = "The time limit was reached. With a longer one, more may be settled."
 
@@ -184,9 +185,10 @@ def _over_two(claim: Claim, names: tuple[str, ...], effort: Effort) -> BoxRegion
         bounds.append((low, high))
     effort.steps /= 3
     tiles = tile(claim, names, tuple(bounds), effort)
-    if not any(tiles[kind] for kind in ("holds", "fails", "unknown")) or any(low == high for low, high in bounds):
+    if not any(tiles[kind] for kind in _KINDS) or any(low == high for low, high in bounds):
         raise EmptyRange(claim)
-    return BoxRegion(claim.text, names, tuple(bounds), *(tuple(tiles[k]) for k in ("holds", "fails", "unknown")))
+    holds, fails, unknown = (tuple(tiles[kind]) for kind in _KINDS)
+    return BoxRegion(claim.text, names, tuple(bounds), holds, fails, unknown)
 
 
 def region(

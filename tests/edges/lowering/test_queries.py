@@ -216,7 +216,7 @@ def test_a_query_says_what_its_cells_are(text, axes, outcomes, is_probability, f
         ("log[a=2](1)", "is a function"),
         ("log(1 | 2)", "is a function"),
         ("mean(P(k) | said=some)", "has no axis"),
-        ("sqrt(2)", "no table or function named sqrt"),
+        ("sin(2)", "no table or function named sin"),
         ("'a'", "is not a number$"),
         ("[1]", "is not a number$"),
         ("diff(abc, abc)", "needs a parameter"),
