@@ -108,7 +108,10 @@ class Region(Displayed):
     __repr__ = __str__
 
     def to_json(self) -> dict[str, Any]:
-        spans = {k: [{"low": s.low.to_json(), "high": s.high.to_json()} for s in getattr(self, k)] for k in _KINDS}
+        spans: dict[str, Any] = {
+            kind: [{"low": span.low.to_json(), "high": span.high.to_json()} for span in getattr(self, kind)]
+            for kind in _KINDS
+        }
         return {"claim": self.claim, "over": self.over, **spans, "timed_out": self.timed_out}
 
 
