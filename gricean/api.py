@@ -86,7 +86,7 @@ def evaluate(model: Any, query: str, threads: int | None = None, **settings: Any
     arguments = _arguments(model)
     many = {name: value for name, value in settings.items() if name not in arguments and _is_many(value)}
     instance = load(model, **{name: value for name, value in settings.items() if name not in many})
-    function = compile_instance(instance, query, threads, many)
+    function = compile_instance(instance, query, threads, many).sharing_plans()
     grids = {name: _grid(instance, name, values) for name, values in many.items() if not hasattr(values, "dims")}
     if len(grids) < len(many):
         return _by_dimension(function, instance, many, grids)

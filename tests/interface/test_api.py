@@ -59,6 +59,13 @@ def test_structure_and_exact_values_sweep_too():
     ]
 
 
+def test_a_loop_over_evaluate_plans_once(monkeypatch):
+    gricean.evaluate("qing-franke", SAYS_BLUE, alpha=1, cost=0.5)
+    monkeypatch.delattr("gricean_impl.engine.plan")
+    for alpha in (2, 3.5):
+        assert gricean.evaluate("qing-franke", SAYS_BLUE, alpha=alpha, cost=0.1) == pytest.approx(says_blue(alpha, 0.1))
+
+
 def test_data_arrays_broadcast_by_name():
     alpha, cost = xr.DataArray([1.0, 2.0], dims="person"), xr.DataArray([0.1, 0.9], dims="person")
     result = gricean.evaluate("qing-franke", SAYS_BLUE, alpha=alpha, cost=cost)
