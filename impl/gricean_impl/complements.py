@@ -98,7 +98,7 @@ class _Rewriter:
             case Sum(operands=(Cellwise(operation="multiply") as product,)):
                 for chance, rows in (product.operands, product.operands[::-1]):
                     if set(node.over) <= set(self.outcomes[rows]) and (found := self._miss(chance, rows, node, depth)):
-                        return found
+                        return _one_where_zero(self.done[node], found)
         return None
 
     def _miss(self, chance: Node, rows: Node, total: Sum, depth: int) -> Node | None:
@@ -131,6 +131,13 @@ class _Rewriter:
             if safe:
                 finite.add(node)
         return finite
+
+
+def _one_where_zero(expectation: Node, complement: Node) -> Node:
+    """A chance of 0 throughout has the expectation 0 even in an undefined row, where the other outcomes have none."""
+    zero = _table((), np.array(False))
+    is_zero = _cellwise("power", zero, _cellwise("multiply", expectation, expectation))
+    return _cellwise("add", is_zero, _cellwise("multiply", _cellwise("power", zero, is_zero), complement))
 
 
 def _others(rows: Node, over: Axes) -> Node | None:

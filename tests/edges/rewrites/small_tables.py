@@ -27,6 +27,7 @@ NAMES = {
     **{axis.name: axis for axis in (i, j, k, m, u, v, w, one)},
     "F": F,
     "inf": math.inf,
+    "np": np,
     "prod": math.prod,
     "W": table([[1, 2, 3, 5], [7, 0.5, 4, 9], [6, 8, 0.25, 3]], i, j),  # positive
     "G": table([[1, 0, 3, 0], [0, 0, 0, 0], [2, 5, 0.5, 0]], i, j),  # with gaps
@@ -53,8 +54,12 @@ def question(text):
 
 @cache
 def exact(text, **point):
+    return exact_of(question(text), **point)
+
+
+def exact_of(query, **point):
     values = {name: table(F(value)).node for name, value in (POINT | point).items()}
-    return exact_doubles(replace(query := question(text), node=Substitution(values)(query.node))).ravel()
+    return exact_doubles(replace(query, node=Substitution(values)(query.node))).ravel()
 
 
 def program_of(text):
