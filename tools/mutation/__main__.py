@@ -29,12 +29,14 @@ class Area(NamedTuple):
 AREAS = {
     "lowering": Area(
         "spec/gricean_spec",
-        "graph tables tabulation distributions constants bounds labels numerals nodes notation/*",
+        "graph tables tabulation distributions comparing constants bounds labels numerals nodes notation/*",
         "tests/edges/lowering tests/spec",
     ),
     "oracle": Area("oracle/gricean_oracle", "*", "tests/edges/oracle tests/oracle"),
     "checker": Area("oracle/gricean_oracle/prover/checker", "*", "tests/edges/checker tests/prover"),
-    "rewrites": Area("impl/gricean_impl", "planning/*", "tests/edges/rewrites tests/impl"),
+    "rewrites": Area(
+        "impl/gricean_impl", "cancellation complements rationals planning/*", "tests/edges/rewrites tests/impl"
+    ),
 }
 OUTCOMES = ("killed", "timed out", "survived", "unreached")
 KILLED = OUTCOMES[:2]
