@@ -1,5 +1,6 @@
 """The `gricean` command: finds the subcommand, and turns its outcome into an exit status."""
 
+import errno
 import functools
 import io
 import os
@@ -47,6 +48,8 @@ def _status(action: Callable[[], int | None]) -> int:
         note("error: there is not enough memory for this\n  hint: ask for fewer cells or points at a time.")
         return BAD_INPUT
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+            raise BrokenPipeError from None  # which is how Windows reports one
         note(f"error: {error}")
         return BAD_INPUT
     except Exception:

@@ -154,17 +154,19 @@ def test_version(cli):
     assert cli("--version").out == f"gricean {gricean.__version__}\n"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
-@pytest.mark.parametrize(("stop", "status"), [("close", 141), ("interrupt", 130)])
+POSIX = sys.platform != "win32"
+
+
+@pytest.mark.parametrize(("stop", "status"), [("close", 141), *[("interrupt", 130)] * POSIX])
 def test_a_closed_pipe_and_ctrl_c_end_quietly(stop, status):
     command = [*GRICEAN, "eval", "apples-joint", SOME, "--sweep", "alpha=1:2:1e9", "--format", "csv"]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=(lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) if POSIX else None,
     ) as process:
-        assert process.stdout.readline() == b"alpha,utterance,state,probability\n"
+        assert process.stdout.readline().rstrip() == b"alpha,utterance,state,probability"
         if stop == "close":
             process.stdout.close()
         else:
