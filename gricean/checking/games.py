@@ -18,18 +18,19 @@ _COSTS = [0, 1, 2, Fraction(1, 2), Fraction(1, 4), Fraction(13, 10), Fraction(1,
 _TINY = [Fraction(1, 10**5), Fraction(1, 10**30), 0]
 
 Game = dict[str, Any]
+Pick = Callable[[Sequence[Any]], Any]  # one of some values
 
 
 def is_game(model: Instance) -> bool:
     return set(PARTS) <= model.structure.keys() and {"utterance", "state"} <= model.axes.keys()
 
 
-def _shuffled(labels: list[str], pick: Callable[[Sequence[Any]], Any]) -> list[str]:
+def _shuffled(labels: list[str], pick: Pick) -> list[str]:
     """Out of alphabetical order, which shows code that sorts names and then matches by position."""
     return [labels.pop(pick(range(len(labels)))) for _ in range(len(labels))]
 
 
-def draw(model: Instance, parts: Collection[str], pick: Callable[[Sequence[Any]], Any], extreme: bool) -> Game:
+def draw(model: Instance, parts: Collection[str], pick: Pick, extreme: bool) -> Game:
     game: Game = {}
     words, states = (list(model.axes[name].labels) for name in ("utterance", "state"))
     if "lexicon" in parts:

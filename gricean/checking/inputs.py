@@ -17,7 +17,6 @@ from gricean_spec.errors import did_you_mean, shorten
 from gricean_spec.nodes import Variable, walk
 
 Settings = dict[str, Any]
-Pick = Callable[[Sequence[Any]], Any]
 
 _PLAIN = [Fraction(x) for x in "1 2 1/2 0 3 1/4 3/4 1/10 -1/2 3/2 3/10 13/20 9/10 12/5 -6/5 5".split()]  # noqa: SIM905
 _FACTORS = [Fraction(x) for x in ("2", "1/2", "13/10", "7/10")]
@@ -107,7 +106,7 @@ class Space:
     def varied(self) -> list[str]:
         return [*self.game, *self.options]
 
-    def draw(self, pick: Pick, draw: Callable[[Any], Any] | None = None) -> Settings:
+    def draw(self, pick: games.Pick, draw: Callable[[Any], Any] | None = None) -> Settings:
         settings = games.draw(self.model, self.game, pick, self.extreme) if self.game else {}
         for name, values in self.options.items():
             if isinstance(values, list):

@@ -91,6 +91,9 @@ def _function(reference: str, timeout: float) -> Any:
     file, _, name = reference.rpartition(":")
     if not file or not name.isidentifier():
         raise BadInput(f"--python {reference} names no function", "write --python mine.py:listener.")
+    if Path(file).suffix.lower() in (".r", ".js", ".jl", ".m", ".wppl"):
+        hint = "give a program after --, as in -- Rscript mine.R; or use --webppl, or save its --results."
+        raise BadInput(f"--python takes a Python file, and {file} is none", hint)
     module = run_file(Path(file))
     if not callable(function := getattr(module, name, None)):
         names = [key for key, value in vars(module).items() if callable(value)]

@@ -5,7 +5,7 @@ import unicodedata
 from fractions import Fraction
 
 from gricean.files.places import located
-from gricean.files.sheets import MISSING, TRUTH, ascii_digits
+from gricean.files.sheets import TRUTH, ascii_digits, is_missing, is_numeral
 from gricean_spec import notation
 from gricean_spec.errors import BadInput, TooLarge, shorten
 from gricean_spec.nodes import Label
@@ -35,8 +35,11 @@ def cell_value(text: str, expressions: bool = True) -> Value:
         return plain_number(number / 100 if text.endswith("%") else number)
     if text.lower() in TRUTH:
         return TRUTH[text.lower()]
-    if text.lower() in MISSING:
+    if is_missing(text):
         raise BadInput(f"the number is missing ({text or 'an empty cell'})", "write a number, or 0.")
+    if text.startswith("(") and text.endswith(")") and is_numeral(inner := text[1:-1].strip()) and inner[0] != "-":
+        hint = f"write -{inner} or {inner}. In a spreadsheet, the accounting format puts negative numbers in brackets."
+        raise BadInput(f"{shorten(text)} could be negative or positive", hint)
     if expressions and "(" in text:  # Without a bracket, 1-2 is more likely a range or a date than arithmetic.
         try:
             notation.read_number(text)

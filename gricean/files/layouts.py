@@ -9,7 +9,7 @@ from gricean.files.headings import AXIS_WORDS, VALUE_WORDS, with_plurals
 from gricean.files.mappings import read_across, read_long, read_wide
 from gricean.files.orientation import Note, check_orientation, transposed
 from gricean.files.reading import require_rows
-from gricean.files.sheets import MISSING, TRUTH, Sheet, is_numeral
+from gricean.files.sheets import TRUTH, Sheet, is_missing, is_numeral
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.spelling import fold
 
@@ -129,7 +129,7 @@ def _roles(sheet: Sheet, name: str) -> tuple[list[int], list[int]]:
     labels: list[int] = []
     values: list[int] = []
     for column, title in enumerate(sheet.header):
-        top = {row[column] for row in sheet.rows[:50] if row[column].lower() not in MISSING}
+        top = {row[column] for row in sheet.rows[:50] if not is_missing(row[column])}
         is_text = 2 * sum(map(_is_value, top)) < len(top) and not _says_value(title, name)
         if fold(title) in _NOTE_WORDS and (is_text or not top) and len(sheet.header) > 2:
             continue

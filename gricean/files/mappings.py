@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gricean.files.cells import Labels, Value, as_double, cell_value
 from gricean.files.headings import with_plurals
 from gricean.files.places import located
-from gricean.files.sheets import MISSING, Sheet
+from gricean.files.sheets import Sheet, is_missing
 from gricean_spec import limits
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.nodes import Label
@@ -92,7 +92,7 @@ def _distinct_values(
             faults[text] = error
     # A lexicon may leave its false cells empty. Beside written zeros, an empty cell is more likely a slip.
     if is_lexicon and values and 0 not in values.values():
-        values |= {text: 0 for text in faults if text.lower() in MISSING}
+        values |= {text: 0 for text in faults if is_missing(text)}
     if unread := faults.keys() - values.keys():
         row, i, text = next((r, i, t) for r, cells in enumerate(texts) for i, t in enumerate(cells) if t in unread)
         raise located(faults[text], sheet.place(row, columns[i]))

@@ -14,6 +14,7 @@ from gricean.files.sheets import FILE_CELLS, Sheet
 from gricean_spec import limits
 from gricean_spec.errors import BadInput
 
+ROW_NAMES = "_row"  # the field in which jsonlite writes them
 _LAST_VALUE = re.compile(r"\nundefined\s*\Z")  # what the webppl command prints after a program's own output
 
 
@@ -74,9 +75,9 @@ def _require_cells(cells: int, name: str) -> None:
 
 
 def _from_records(records: Sequence[Mapping[Any, Any]], name: str) -> Sheet:
-    keys = list(dict.fromkeys(chain.from_iterable(records)))
+    keys = sorted(dict.fromkeys(chain.from_iterable(records)), key=lambda key: key != ROW_NAMES)
     _require_cells(len(keys) * len(records), name)
-    header = ["" if key == "_row" else key for key in keys]  # jsonlite's name for row names
+    header = ["" if key == ROW_NAMES else key for key in keys]
     return _sheet(name, header, [[record.get(key) for key in keys] for record in records])
 
 
@@ -95,7 +96,13 @@ def _frame_sheet(frame: Any) -> Sheet:
     frame = frame.reset_index(level=named) if named else frame
     columns = [frame.iloc[:, i].astype(str).where(frame.iloc[:, i].notna(), "") for i in range(frame.shape[1])]
     rows = list(zip(*(map(str.strip, column.tolist()) for column in columns), strict=True))
-    return Sheet("the DataFrame", [_text(title) for title in frame.columns], rows, range(len(rows)), unit="row")
+    return Sheet("the DataFrame", list(map(_title, frame.columns)), rows, range(len(rows)), unit="row")
+
+
+def _title(column: Any) -> str:
+    """Under a pivot table's several rows of titles, a column is named by the lowest."""
+    levels = column if isinstance(column, tuple) else (column,)
+    return next(filter(None, map(_text, reversed(levels))), "")
 
 
 def _sheet(name: str, header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> Sheet:

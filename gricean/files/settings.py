@@ -33,6 +33,8 @@ def read_setting(path: FilePath, name: str, note: Note = lambda _: None) -> Any:
         return setting_from(json_sheet(value, file), name, note)
     if name not in GAME_AXES:
         return plain_json(value, file)
+    if len(GAME_AXES[name]) == 1 and isinstance(row := unboxed(value), list):
+        value = row  # a matrix of one row
     table = _game_table(value, len(GAME_AXES[name]), file)
     if name == "lexicon" and isinstance(table, dict) and all(isinstance(row, dict) for row in table.values()):
         check_orientation(file, table, chain.from_iterable(table.values()), note)
@@ -73,6 +75,8 @@ def _game_table(value: Any, depth: int, where: str) -> Any:
         cell = unboxed(value)
         if isinstance(cell, int | Fraction):
             return cell
+        if isinstance(cell, list | dict):
+            raise BadInput(f"{where} holds several values, where one number is wanted", 'write {"label": 1}, say.')
         try:
             return cell_value("null" if cell is None else str(cell), expressions=isinstance(cell, str))
         except BadInput as error:

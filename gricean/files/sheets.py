@@ -22,12 +22,22 @@ from gricean_spec.spelling import Spellings, fold
 T = TypeVar("T")
 
 FILE_CELLS = 50_000_000
-MISSING = frozenset({"", "na", "nan", "n/a", "<na>", "null", "none"})  # where a number is wanted, never a label
 TRUTH = {"true": 1, "false": 0, "t": 1, "f": 0, "yes": 1, "no": 0}
+_MISSING = frozenset({"", "na", "nan", "n/a", "<na>", "null", "none"})
 _WITH_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?%?")
 _WITH_POINT = re.compile(r"[-+]?[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?%?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NUMERAL = re.compile(r"[-+]?(?:[0-9]+(?:[.,/][0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|[-+]?inf(?:inity)?", re.I)
+
+
+def is_missing(text: str) -> bool:
+    """Where a number is wanted. As labels, these words stand for themselves."""
+    return text.lower() in _MISSING
+
+
+def may_have_thousands(text: str) -> bool:
+    """Whether it is like 1,250 or 2.000, which some read as a whole number and others as a decimal."""
+    return _MAYBE_THOUSANDS.fullmatch(text) is not None
 
 
 def is_numeral(text: str) -> bool:
@@ -41,12 +51,10 @@ def ascii_digits(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", c) if "！" <= c <= "～" else c for c in text).replace("−", "-")
 
 
-def find_in(axis: Dimension, spellings: Spellings, *readings: object) -> int:
-    """The position on `axis` of the first of the readings that is one of its labels."""
-    for reading in readings:
-        if (position := spellings.find(reading)) is not None:
-            return position
-    wanted = readings[0]
+def find_in(axis: Dimension, spellings: Spellings, wanted: object) -> int:
+    """The position of a label on `axis`."""
+    if (position := spellings.find(wanted)) is not None:
+        return position
     if wanted is None or wanted == "":
         hint = 'pandas reads the labels "null", "None" and "NA" as missing, unless keep_default_na=False.'
         raise BadInput(f"the {axis.name} is missing", hint)
@@ -124,9 +132,14 @@ class Sheet:
         spellings = Spellings(axis.labels)
         return np.array(self.convert(column, lambda text: self.position(text, axis, spellings)), dtype=np.intp)
 
-    def position(self, text: str, axis: Dimension, spellings: Spellings) -> int:
+    def find(self, text: str, spellings: Spellings) -> int | None:
+        """The label that a cell or a title names, perhaps as a number with a decimal comma."""
         found = spellings.find(text)
-        return find_in(axis, spellings, text, self.numeral(text)) if found is None else found
+        return spellings.find(self.numeral(text)) if found is None else found
+
+    def position(self, text: str, axis: Dimension, spellings: Spellings) -> int:
+        found = self.find(text, spellings)
+        return find_in(axis, spellings, text) if found is None else found
 
     def numbers(self, column: int) -> list[Fraction]:
         return self.convert(column, self.number)
@@ -145,7 +158,7 @@ class Sheet:
         if not is_numeral(text):
             return text
         text = ascii_digits(text)
-        if _MAYBE_THOUSANDS.fullmatch(text):
+        if may_have_thousands(text):
             marks = self._marks or ({","} if self.separator == ";" and "," in text else {"."})
             if marks != {"," if "," in text else "."}:
                 raise BadInput(
@@ -157,7 +170,7 @@ class Sheet:
     @cached_property
     def _marks(self) -> set[str]:
         """The decimal marks that the file shows beyond doubt."""
-        certain = [text for text in set(chain.from_iterable(self.rows)) if not _MAYBE_THOUSANDS.fullmatch(text)]
+        certain = [text for text in set(chain.from_iterable(self.rows)) if not may_have_thousands(text)]
         patterns = ((",", _WITH_COMMA), (".", _WITH_POINT))
         return {mark for mark, pattern in patterns if any(map(pattern.fullmatch, certain))}
 

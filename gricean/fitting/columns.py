@@ -8,7 +8,7 @@ from shlex import quote
 import numpy as np
 
 from gricean.files import Sheet
-from gricean.files.sheets import MISSING, is_numeral
+from gricean.files.sheets import is_missing, is_numeral
 from gricean.fitting.arrays import Array
 from gricean.fitting.data import Records, model_names
 from gricean_spec import BadInput, Instance
@@ -20,10 +20,6 @@ from gricean_spec.spelling import Spellings, fold
 # What R, dplyr, data.table, pandas, Polars, SQL and pivot tables call the counts that they make, or their shares.
 _COUNT_NAME = re.compile(r"nn?|0|len|freq(uency)?|counts|count(\(|_of_).*|prop(ortion)?|percent(age)?")
 _EITHER = "if it holds counts, say --count {}. If each row is one trial, say --count none (in Python, count=False)."
-
-
-def is_missing(text: str) -> bool:
-    return text.lower() in MISSING
 
 
 def named_columns(records: Records, names: Collection[str]) -> dict[str, int]:

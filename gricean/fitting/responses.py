@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gricean.files import Sheet
+from gricean.files.sheets import is_missing
 from gricean.fitting.arrays import Array
-from gricean.fitting.columns import is_missing
 from gricean_spec import BadInput, limits
 from gricean_spec.errors import shorten
 from gricean_spec.nodes import Dimension

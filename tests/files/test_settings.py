@@ -137,6 +137,17 @@ def test_a_prior_reads_as_the_clean_one(read, text):
     assert read(text, "prior") == PRIOR
 
 
+def test_a_number_in_brackets_is_not_taken_for_positive(read):
+    with pytest.raises(BadInput, match=r"line 3, column cost: \(0.5\) could be negative"):
+        read("utterance,cost\na,1\nb,(0.5)\n", "costs")
+
+
+def test_a_prior_may_be_a_matrix_of_one_row(read):
+    assert read("[[0.25, 0.75]]", "prior") == [0.25, 0.75]
+    with pytest.raises(BadInput, match="item 1 holds several values"):
+        read("[[0.25, 0.75], [1, 0]]", "prior")
+
+
 def test_numbers_stay_exact(read):
     costs = read("utterance,cost\na,1/3\nb,log(2)\nc,0.1000000000000000000001\nd,−2\n", "costs")
     assert costs == {"a": Fraction(1, 3), "b": "log(2)", "c": Fraction(10**21 + 1, 10**22), "d": -2}

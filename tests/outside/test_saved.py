@@ -46,6 +46,7 @@ FORMS = {
     "JSON lines": LONG.to_json(orient="records", lines=True),
     "array": json.dumps(L1.T.tolist()),
     "by table": json.dumps({"L1": FRAME.to_dict("index")}),
+    "jsonlite's list of frames": json.dumps({"L1": FRAME.assign(_row=FRAME.index).to_dict("records")}),
     "WebPPL by label": json.dumps(WEBPPL) + "\nundefined\n",
     "WebPPL in order": json.dumps(list(WEBPPL.values())),
     "WebPPL with labels": json.dumps([{"utterance": word, "dist": dist} for word, dist in WEBPPL.items()]),

@@ -9,7 +9,7 @@ import numpy as np
 
 from gricean.checking.cases import Floats
 from gricean.files.documents import unboxed
-from gricean.files.sheets import MISSING, is_numeral
+from gricean.files.sheets import is_missing, is_numeral
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.numerals import parse_rational
 
@@ -51,7 +51,7 @@ class Printing:
         if isinstance(value, float):
             return value
         text = str(value).strip()
-        if text.lower() in MISSING:
+        if is_missing(text):
             return math.nan
         if text.endswith("%") and is_numeral(text):
             if self.scale != "percent":

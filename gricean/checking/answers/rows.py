@@ -10,6 +10,7 @@ import numpy as np
 from gricean.checking.answers.cells import Cells, Target
 from gricean.checking.answers.printing import Printing
 from gricean.files.places import at, located
+from gricean.files.reading import ROW_NAMES
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.spelling import fold
 
@@ -65,7 +66,7 @@ class Collector:
 
     def _value_key(self, row: Mapping[str, Any]) -> str | None:
         keys = {fold(str(key)): key for key in row if self.target.axis(str(key)) is None}
-        if row and not keys.keys() - {"_row"}:
+        if row and not keys.keys() - {ROW_NAMES}:
             return None  # jsonlite leaves out a field that is NaN.
         for name in value_names(self.target):
             if name in keys:

@@ -18,7 +18,7 @@ from gricean.checking.cases import Answer, Case
 from gricean.files import Sheet
 from gricean.files.documents import FilePath, unboxed
 from gricean.files.places import at
-from gricean.files.reading import is_pandas_json, json_sheet, read_document, require_rows
+from gricean.files.reading import ROW_NAMES, is_pandas_json, json_sheet, read_document, require_rows
 from gricean.files.settings import plain_json
 from gricean.output.formats import json_settings
 from gricean_spec import Instance
@@ -218,9 +218,15 @@ class _Reader:
             place = f"{self.name}, {own}" if own else self.name
             with at(place):
                 if chosen := self._chosen(self.model, own):
-                    collector = Collector(chosen[0], self.printing)
-                    collector.add_nested(content, {}, place)
-                    yield _Part(chosen[0], collector.cells(), self.printing, place, chosen[1])
+                    target, whole = chosen
+                    yield _Part(target, self._nested_cells(content, target, place), self.printing, place, whole)
+
+    def _nested_cells(self, content: Any, target: Target, place: str) -> Cells:
+        if isinstance(content, list) and self._is_frame(content) and ROW_NAMES in content[0]:
+            return sheet_cells(json_sheet(content, place), target, self.printing, (), None)
+        collector = Collector(target, self.printing)
+        collector.add_nested(content, {}, place)
+        return collector.cells()
 
     def _is_label(self, title: str) -> bool:
         """The state s1 is not the table S1."""

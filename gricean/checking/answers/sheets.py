@@ -10,7 +10,7 @@ from gricean.checking.answers.printing import Printing
 from gricean.checking.answers.rows import Collector, value_names
 from gricean.files import Sheet
 from gricean.files.places import at
-from gricean.files.sheets import MISSING, is_numeral
+from gricean.files.sheets import is_missing, is_numeral
 from gricean_spec.errors import BadInput, shorten
 from gricean_spec.labels import label_text
 from gricean_spec.spelling import fold
@@ -89,11 +89,7 @@ def _across(sheet: Sheet, target: Target, columns: list[int], named: Collection[
     """The axis whose labels head the columns of a wide table, and those columns."""
     asked = [axis.name for axis in reversed(target.query.axes)]
     heads = {
-        axis: [
-            i
-            for i in columns
-            if target.spellings[axis].find(sheet.header[i]) is not None or _is_label(sheet, target, axis, i)
-        ]
+        axis: [i for i in columns if sheet.find(sheet.header[i], target.spellings[axis]) is not None]
         for axis in dict.fromkeys([*asked, *target.axes])
         if axis not in named
     }
@@ -115,15 +111,8 @@ def _across(sheet: Sheet, target: Target, columns: list[int], named: Collection[
     return axis, heads[axis]
 
 
-def _is_label(sheet: Sheet, target: Target, axis: str, column: int) -> bool:
-    """With a decimal comma."""
-    return (
-        "," in sheet.header[column] and target.spellings[axis].find(sheet.header[column].replace(",", ".")) is not None
-    )
-
-
 def _is_numeric(sheet: Sheet, column: int) -> bool:
-    cells = [text for text in set(sheet.cells(column)) if text.lower() not in MISSING]
+    cells = [text for text in set(sheet.cells(column)) if not is_missing(text)]
     return bool(cells) and 2 * sum(map(is_numeral, cells)) >= len(cells)
 
 
