@@ -5,9 +5,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from gricean.fitting.columns import setting_columns
 from gricean.fitting.comparisons import Comparison
-from gricean.fitting.data import Count, Data
+from gricean.fitting.data.columns import setting_columns
+from gricean.fitting.data.sources import Count, Data
 from gricean.fitting.likelihood import LogLikelihood
 from gricean.fitting.problems import pose, starting_points
 from gricean.fitting.results import Fit

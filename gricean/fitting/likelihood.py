@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gricean.fitting.answers import Tally
-from gricean.fitting.arrays import Array
-from gricean.fitting.support import Support
+from gricean.fitting.data.answers import Tally
+from gricean.fitting.numerics.arrays import Array
+from gricean.fitting.numerics.support import Support
 from gricean_impl import Compiled
 from gricean_spec import BadInput, graph
 from gricean_spec.errors import did_you_mean, shorten

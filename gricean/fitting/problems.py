@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from gricean.fitting.answers import Answers, count_answers
-from gricean.fitting.arrays import Array
-from gricean.fitting.columns import setting_columns
-from gricean.fitting.data import Records
+from gricean.fitting.data.answers import Answers, count_answers
+from gricean.fitting.data.columns import setting_columns
+from gricean.fitting.data.sources import Records
 from gricean.fitting.likelihood import Lapse, Likelihood, Term
-from gricean.fitting.search import scatter
-from gricean.fitting.support import Support
+from gricean.fitting.numerics.arrays import Array
+from gricean.fitting.numerics.search import scatter
+from gricean.fitting.numerics.support import Support
 from gricean_spec import BadInput, Instance, limits
 from gricean_spec.constants import approximate
 from gricean_spec.errors import shorten

@@ -9,11 +9,11 @@ import numpy as np
 
 from gricean.display import Displayed
 from gricean.display.listings import as_text
-from gricean.fitting import sampling
-from gricean.fitting.arrays import Array, Integral, Marginal
-from gricean.fitting.posteriors import Maximum, log_mass
+from gricean.fitting.numerics import sampling
+from gricean.fitting.numerics.arrays import Array, Integral, Marginal
+from gricean.fitting.numerics.posteriors import Maximum, log_mass
+from gricean.fitting.numerics.search import scatter
 from gricean.fitting.problems import Problem, read_event
-from gricean.fitting.search import scatter
 from gricean.output import json_settings
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, Instance, limits

@@ -4,11 +4,11 @@ from math import inf, isinf
 
 import numpy as np
 
-from gricean.fitting.arrays import Integral
-from gricean.fitting.posteriors import Maximum, distinct, flat, integrate, log_mass, maximise
+from gricean.fitting.numerics.arrays import Integral
+from gricean.fitting.numerics.posteriors import Maximum, distinct, flat, integrate, log_mass, maximise
+from gricean.fitting.numerics.search import summits
 from gricean.fitting.problems import Problem, starting_points
 from gricean.fitting.results import Fit
-from gricean.fitting.search import summits
 from gricean_spec import BadInput
 
 _DOUBTFUL = 0.01  # an error in the log evidence that deserves a remark

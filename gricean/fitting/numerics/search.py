@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from gricean.fitting.arrays import Array, LogDensity
-from gricean.fitting.coordinates import Coordinates
-from gricean.fitting.support import Support
+from gricean.fitting.numerics.arrays import Array, LogDensity
+from gricean.fitting.numerics.coordinates import Coordinates
+from gricean.fitting.numerics.support import Support
 from gricean_spec.errors import BadInput, InvalidCell
 
 _STEP = 1e-4  # of finite differences

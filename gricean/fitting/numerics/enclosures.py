@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gricean.fitting.arrays import Array
+from gricean.fitting.numerics.arrays import Array
 from gricean_spec.nodes import Cellwise, Constant, Node, Variable, walk
 from gricean_spec.questions import Comparison, Formula
 

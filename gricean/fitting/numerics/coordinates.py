@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gricean.fitting.arrays import Array
-from gricean.fitting.support import Support
+from gricean.fitting.numerics.arrays import Array
+from gricean.fitting.numerics.support import Support
 
 REACH = 1e6  # how far a search goes along a parameter that has no bound
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from gricean.files import Sheet
 from gricean.files.sheets import is_missing, is_numeral
-from gricean.fitting.arrays import Array
-from gricean.fitting.data import Records, model_names
+from gricean.fitting.data.sources import Records, model_names
+from gricean.fitting.numerics.arrays import Array
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten
 from gricean_spec.nodes import Dimension

@@ -7,7 +7,7 @@ import numpy as np
 
 from gricean.files import Sheet
 from gricean.files.sheets import is_missing
-from gricean.fitting.arrays import Array
+from gricean.fitting.numerics.arrays import Array
 from gricean_spec import BadInput, limits
 from gricean_spec.errors import shorten
 from gricean_spec.nodes import Dimension

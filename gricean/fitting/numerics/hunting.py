@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gricean.fitting.arrays import Array, log_sum, shares
-from gricean.fitting.mixtures import Mixture
-from gricean.fitting.ridges import Straightened, Target
-from gricean.fitting.search import climb
+from gricean.fitting.numerics.arrays import Array, log_sum, shares
+from gricean.fitting.numerics.mixtures import Mixture
+from gricean.fitting.numerics.ridges import Straightened, Target
+from gricean.fitting.numerics.search import climb
 
 # By how much the log of the posterior exceeds the mixture's, where that is thin, and where it has missed a peak.
 _THIN, _MISSED = 2, 6

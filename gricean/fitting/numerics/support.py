@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from gricean.fitting.arrays import Array, LogDensity
-from gricean.fitting.enclosures import judge, margin
+from gricean.fitting.numerics.arrays import Array, LogDensity
+from gricean.fitting.numerics.enclosures import judge, margin
 from gricean_spec.errors import BadInput
 from gricean_spec.nodes import Variable
 from gricean_spec.questions import Connective, Formula, comparisons, conjuncts

@@ -11,8 +11,8 @@ from math import comb
 
 import numpy as np
 
-from gricean.fitting.arrays import Array, LogDensity
-from gricean.fitting.coordinates import Coordinates, logistic, logit
+from gricean.fitting.numerics.arrays import Array, LogDensity
+from gricean.fitting.numerics.coordinates import Coordinates, logistic, logit
 
 _GAIN = 0.3  # A curve must leave this share of a straight line's residual, or less.
 _MOST_PRODUCTS = 60

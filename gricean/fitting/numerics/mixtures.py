@@ -6,7 +6,7 @@ from math import lgamma
 
 import numpy as np
 
-from gricean.fitting.arrays import Array, systematic
+from gricean.fitting.numerics.arrays import Array, systematic
 
 
 def _freedom(size: int) -> int:

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from gricean.fitting.arrays import Array, Integral, LogDensity, Marginal, log_sum, shares
-from gricean.fitting.support import Support, split
+from gricean.fitting.numerics.arrays import Array, Integral, LogDensity, Marginal, log_sum, shares
+from gricean.fitting.numerics.support import Support, split
 
 TOLERANCE = 1e-6
 _PANELS = 250_000  # in one batch of lines; past this the error is reported as it stands

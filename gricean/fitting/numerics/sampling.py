@@ -9,13 +9,13 @@ from functools import cache
 
 import numpy as np
 
-from gricean.fitting.arrays import Array, Integral, LogDensity, Marginal, log_sum, shares, systematic
-from gricean.fitting.coordinates import Coordinates
-from gricean.fitting.hunting import hunt
-from gricean.fitting.mixtures import Mixture
-from gricean.fitting.ridges import Straightened, Target
-from gricean.fitting.search import creep, scatter, uniform
-from gricean.fitting.support import Support
+from gricean.fitting.numerics.arrays import Array, Integral, LogDensity, Marginal, log_sum, shares, systematic
+from gricean.fitting.numerics.coordinates import Coordinates
+from gricean.fitting.numerics.hunting import hunt
+from gricean.fitting.numerics.mixtures import Mixture
+from gricean.fitting.numerics.ridges import Straightened, Target
+from gricean.fitting.numerics.search import creep, scatter, uniform
+from gricean.fitting.numerics.support import Support
 
 TOLERANCE = 5e-4
 _PARTICLES = 2048

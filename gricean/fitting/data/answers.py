@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from gricean.files import Sheet
-from gricean.fitting.arrays import Array
-from gricean.fitting.columns import (
+from gricean.fitting.data.columns import (
     corner_column,
     count_column,
     has_numbers,
@@ -20,8 +19,9 @@ from gricean.fitting.columns import (
     setting_columns,
     trial_rows,
 )
-from gricean.fitting.data import Records, model_names
-from gricean.fitting.responses import Responses, long_responses, require_trials, rows_of, wide_responses
+from gricean.fitting.data.responses import Responses, long_responses, require_trials, rows_of, wide_responses
+from gricean.fitting.data.sources import Records, model_names
+from gricean.fitting.numerics.arrays import Array
 from gricean_spec import BadInput, Instance, graph, limits
 from gricean_spec.errors import shorten
 from gricean_spec.labels import label_text, plain_label

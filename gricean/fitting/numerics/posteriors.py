@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gricean.fitting import quadrature, sampling
-from gricean.fitting.arrays import Array, Integral, LogDensity
-from gricean.fitting.coordinates import Coordinates
-from gricean.fitting.search import polish, summits
-from gricean.fitting.support import Support, tidy
+from gricean.fitting.numerics import quadrature, sampling
+from gricean.fitting.numerics.arrays import Array, Integral, LogDensity
+from gricean.fitting.numerics.coordinates import Coordinates
+from gricean.fitting.numerics.search import polish, summits
+from gricean.fitting.numerics.support import Support, tidy
 
 _TIE = 1e-6  # log likelihoods this close are equal
 
