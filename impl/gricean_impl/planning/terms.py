@@ -136,8 +136,7 @@ def moved_masks(where: Masks, move: Callable[[Factor], Factor]) -> Masks:
 
 
 def written_out(context: Context, term: Term, where: Masks = ()) -> Factor:
-    """The term as one factor, zeros and sign included."""
-    term = without_logarithm(context, term)
+    """A term without a logarithm as one factor, zeros and sign included."""
     sign = ((number(context, -1), 1),) if term.sign < 0 else ()
     whole = product(context, term.powers + sign, masks.tidy(where + term.masks))
     if not (zeros := tuple(mask for mask in term.masks if mask not in where)):

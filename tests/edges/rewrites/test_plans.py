@@ -77,6 +77,9 @@ def test_a_plan_declines_where_what_it_took_for_positive_is_not(monkeypatch, tex
         ("1 / log(table([1.1, 1.3, F(100, 143)], i)).sum(i)", {}),
         ("1 / ((a**i * table([0.1, 0.2, -0.3], i)).sum(i) * b**j + 0 * j).sum(j)", {"a": 1}),
         ("1 / ((a * 0.1 + a * 0.2 - 0.3 * b) * J + 0 * c).sum(j)", {"a": 1, "b": 1}),
+        ("1 / (c * 0.3 + a * 0.1)", {"a": 3.0000001, "c": -1}),
+        ("1 / (2 - p - 1 + a)", {"a": 1e-20, "p": 1 - 1e-13}),
+        ("1 / (M * (a * 0.1 + j) - M * (b + j))", {"a": 1, "b": 0.10009}),
         ("1 / (a * 0.1 - b)", {"a": 1, "b": 0.10009}),  # more than ten bits are lost
         ("1 / (exp(1) * exp(2) - exp(3) * (1 + 1e-15))", {}),
         ("1 / (exp(1) * exp(2) * (1 + 1e-15) - exp(3))", {}),
@@ -141,6 +144,7 @@ def test_a_plan_assumes_nothing_of_cells_that_do_not_need_it(text, point):
         ("(M / M) * (c * (M / M + 1))", "depends on the parameters"),  # at c = 0 it is undefined times 0
         ("(1 / M) * (c * (M / M + 1)) / (1 / M)", "depends on the parameters"),
         ("c * (M / M)", "depends on the parameters"),
+        ("((j < 3) / (j < 3) + 1) * ((c + 3 - j) * ((j < 3) / (j < 3) + 1)) ** 1.5", "depends on the parameters"),
         ("(M / M) * (a + log(b))", "depends on the parameters"),
         ("log(a * W) * (M / M)", "depends on the parameters"),
         ("(c * (M / M)) * (a + W)", "depends on the parameters"),
@@ -222,6 +226,12 @@ def test_no_probability_is_rounded_to_more_than_one(query):
         assert 1 - 1e-14 < values[0].take(program.slots).max() <= 1
 
 
+def test_the_last_normalisation_divides_the_very_weights_that_it_added_up():
+    program = program_of("normalize((a + W) * exp(99 * (j == 2)) * J, j)")
+    values = rescue(program, {"a": np.linspace(0.3, 3, 400)}, 400)[0]
+    assert values.take(program.slots, 1).max() == 1
+
+
 def test_a_cell_alone_in_its_row_is_exactly_one():
     for text in ("normalize(a**i + 0 * one, one)", "normalize(a**j * W * (i == j), j)"):
         assert not program_of(text).steps and set(planned(text)) <= {0, 1}
@@ -293,6 +303,7 @@ def test_only_a_probability_is_held_to_one():
     [
         "normalize(G, j) * exp(I) + log(J)",
         "exp(-I) * (I / 8) ** 1.5",
+        "exp(S)",
         "(log(W) * S).sum(j)",
         "table([1e-299, 2e-299], k) + table([4e-299, 1e-299], k)",
     ],
@@ -332,6 +343,7 @@ def test_a_drifting_scale_is_taken_out_before_a_power():
         ("log(a) + b", {"a": 0.01}),
         ("g + g * g", {"g": 0}),
         ("a + c", {"c": -2}),
+        ("1 - q", {"q": 1}),
     ],
 )
 def test_bounds_do_not_vouch_for_the_sign_of_an_infinity_that_they_cannot_know(monkeypatch, factor, point):

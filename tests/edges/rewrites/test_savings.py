@@ -8,6 +8,7 @@ import pytest
 
 from edges.rewrites.small_tables import assert_exact, lines, program_of, question, take_as_large
 from gricean_impl.planning import contraction, masks, planner
+from gricean_impl.planning.context import Known, Varying
 from gricean_spec import Axis, Model, Parameter, load, table
 
 # An expression, the values that its plan may compute for each point, and the rules that it calls for.
@@ -16,6 +17,7 @@ BUDGETS = [
     ("a * W - W * a", 0, "cancel"),
     ("(a + b) - (a + b)", 0, "cancel"),
     ("1 * a", 0, ""),
+    ("(a * I).rename(i=m) / a", 0, "cancel"),
     ("a * W", 11, "merge-equal"),
     ("a * M", 0, "zero-pattern"),
     ("a * table([2, 2, 2], i)", 1, ""),
@@ -139,6 +141,25 @@ def test_a_product_of_sums_is_not_multiplied_out():
 def test_a_distribution_that_is_summed_further_stays_in_its_factors():
     # Four powers, three totals, three powers over those totals, four sums and four products: no step has twelve.
     assert max(step.size for step in program_of("(normalize(a**j * W, j) * b**i).sum(i)").steps) == 4
+
+
+@pytest.mark.parametrize(
+    ("known", "varying", "over", "first"),
+    [
+        ("xy yz", "", "xyz", "xyz"),  # numbers alone are one product
+        ("xy yz", "x z", "xy", "x"),  # a chain, from its end
+        ("xy", "x y", "xy", "y"),  # two vectors, each by a matrix of its own
+        ("xy", "xy", "xy", "xy"),
+        ("", "wx wy", "xy", "x"),  # the smaller table first
+    ],
+)
+def test_the_axes_that_leave_the_smallest_table_are_summed_first(known, varying, over, first):
+    def axes(names):
+        return tuple((name, {"w": 2, "x": 3, "y": 5, "z": 7}[name]) for name in names)
+
+    factors = [Known(axes(names), True, None) for names in known.split()]
+    factors += [Varying(axes(names), True, (), None) for names in varying.split()]
+    assert contraction.next_to_sum(factors, axes(over)) == axes(first)
 
 
 def test_a_chain_is_summed_link_by_link():

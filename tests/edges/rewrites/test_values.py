@@ -425,3 +425,18 @@ def test_a_sum_may_overflow_though_none_of_its_terms_does(monkeypatch):
     monkeypatch.setitem(NAMES, "Right", table(right * 1e153, long, NAMES["m"]))
     monkeypatch.setitem(NAMES, "long", long)
     np.testing.assert_allclose(planned("(Left * Right).sum(long) * 1e-306"), (left.T @ right).ravel(), rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "text",
+    lines("""
+log(1 + G) / M
+log(a * G + b * (j == 1))
+normalize(a * G + b * M * (i != 1), j)
+(a * W) ** (log(exp(k)).sum(k) + b)
+W ** (a - a)
+(b + I) * (a + (u == v)).sum(v)
+"""),
+)
+def test_a_zero_or_a_single_number_is_not_lost_from_sight(text):
+    assert_exact(text)
