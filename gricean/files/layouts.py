@@ -60,8 +60,12 @@ def _any_value(sheet: Sheet, text: str) -> Value:
     return cell_value(sheet.numeral(text)) if is_numeral(text) or not text else text
 
 
+def _is_titled(title: str, name: str) -> bool:
+    return fold(title).removesuffix("s") == fold(name).removesuffix("s")
+
+
 def _says_value(title: str, name: str) -> bool:
-    return fold(title) in VALUE_WORDS or fold(title).removesuffix("s") == fold(name).removesuffix("s")
+    return fold(title) in VALUE_WORDS or _is_titled(title, name)
 
 
 def _repeats(sheet: Sheet, columns: Sequence[int]) -> bool:
@@ -158,7 +162,7 @@ def _axis_named(sheet: Sheet, columns: Sequence[int], axis: str) -> int | None:
 
 
 def _value_column(sheet: Sheet, values: Sequence[int], name: str) -> int:
-    own = [column for column in values if fold(sheet.header[column]).removesuffix("s") == name.removesuffix("s")]
+    own = [column for column in values if _is_titled(sheet.header[column], name)]
     found = own or [column for column in values if _says_value(sheet.header[column], name)] or values
     if len(found) != 1:
         titles = shorten(", ".join(sheet.header[column] for column in found))
@@ -171,7 +175,9 @@ def _one_axis(sheet: Sheet, name: str, labels: list[int], values: list[int]) -> 
     """A prior or costs: a column of labels and one of numbers, or the labels across and one row of numbers."""
     (axis,) = GAME_AXES[name]
     column = _axis_named(sheet, labels, axis)
-    if column is None and len(sheet) == 1 and len(values) > 1:
+    if len(sheet) == 1 and len(values) > 1 and (column is None or _says_value(sheet.rows[0][column], name)):
+        if column is not None:
+            _require_own(sheet, sheet.rows[0][column], name)
         return read_across(sheet, values)
     if column is None and not labels and len(values) == 2:
         labels = [column for column in values if not _says_value(sheet.header[column], name)][:1]
@@ -179,11 +185,15 @@ def _one_axis(sheet: Sheet, name: str, labels: list[int], values: list[int]) -> 
     if column is None and len(labels) != 1:
         raise BadInput(f"{sheet.name} has no column {axis}", f"give the columns {axis} and {name}.")
     column = labels[0] if column is None else column
-    other = "costs" if name == "prior" else "prior"
     value = _value_column(sheet, values or [i for i in labels if i != column], name)
-    if fold(sheet.header[value]).removesuffix("s") == other.removesuffix("s"):
-        raise BadInput(f"{sheet.name} holds the {other}, and is given as the {name}", f'name its numbers "{name}".')
+    _require_own(sheet, sheet.header[value], name)
     return read_long(sheet, [column], value)
+
+
+def _require_own(sheet: Sheet, title: str, name: str) -> None:
+    other = "costs" if name == "prior" else "prior"
+    if _is_titled(title, other):
+        raise BadInput(f"{sheet.name} holds the {other}, and is given as the {name}", f'name its numbers "{name}".')
 
 
 def _lexicon(sheet: Sheet, labels: list[int], values: list[int], note: Note) -> Any:

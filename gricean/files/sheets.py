@@ -104,7 +104,13 @@ class Sheet:
         return column
 
     def cells(self, column: int) -> list[str]:
-        return [row[column] for row in self.rows]
+        if column not in self._columns:
+            self._columns[column] = [row[column] for row in self.rows]
+        return self._columns[column]
+
+    @cached_property
+    def _columns(self) -> dict[int, list[str]]:
+        return {}
 
     def take(self, rows: Iterable[int]) -> "Sheet":
         kept = list(rows)
@@ -176,5 +182,7 @@ class Sheet:
 
     def is_row_numbers(self, column: int) -> bool:
         """Whether this could be the column that R and pandas add: no name, and distinct whole numbers."""
+        if self.header[column]:
+            return False
         cells = self.cells(column)
-        return not self.header[column] and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
+        return all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)

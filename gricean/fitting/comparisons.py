@@ -13,6 +13,7 @@ from gricean.display import Displayed
 from gricean.display.listings import as_text
 from gricean.fitting.results import SUMMARY, Fit
 from gricean_spec import BadInput
+from gricean_spec.errors import did_you_mean, shorten
 from gricean_spec.labels import label_text
 from gricean_spec.spelling import fold
 
@@ -68,6 +69,8 @@ class Comparison(Displayed):
         shifts = [_log_coefficient(fits[0]) - _log_coefficient(fit) for fit in fits]
         if max(map(abs, shifts)) > 1e-9:
             fits = list(map(_shifted, fits, shifts))
+        elif len(set(fits)) < len(fits):  # Each name needs a fit of its own.
+            fits = [replace(fit) for fit in fits]
         return cls(swept, tuple(keys), tuple(fits))
 
     @property
@@ -77,7 +80,13 @@ class Comparison(Displayed):
 
     def key(self, fit: Fit) -> dict[str, Any]:
         """What tells this fit from the others."""
-        return dict(zip(self.swept, self._keys[fit], strict=True))
+        return dict(zip(self.swept, self._keys[self._own(fit)], strict=True))
+
+    def _own(self, fit: Fit) -> Fit:
+        """A fit from outside may have other multinomial coefficients than its copy here."""
+        if fit not in self._keys:
+            raise BadInput("this fit is not the comparison's own", 'take it from there, as in comparison["name"].')
+        return fit
 
     @cached_property
     def _keys(self) -> dict[Fit, tuple[Any, ...]]:
@@ -89,8 +98,15 @@ class Comparison(Displayed):
     def __len__(self) -> int:
         return len(self.fits)
 
-    def __getitem__(self, index: int) -> Fit:
-        return self.fits[index]
+    def __getitem__(self, index: int | str) -> Fit:
+        """By position, or by the name that a fit was given."""
+        if not isinstance(index, str):
+            return self.fits[index]
+        named = {key[0]: fit for fit, key in self._keys.items()} if self.is_named else {}
+        if index not in named:
+            hint = did_you_mean(index, named) if named else "a sweep's fits go by position."
+            raise BadInput(f"there is no fit named {shorten(index)}", hint)
+        return named[index]
 
     @cached_property
     def ranked(self) -> tuple[Fit, ...]:
@@ -102,6 +118,7 @@ class Comparison(Displayed):
         return all(fit.log_evidence is not None for fit in self.fits)
 
     def score(self, fit: Fit) -> float:
+        fit = self._own(fit)
         return fit.log_evidence if self.has_evidence and fit.log_evidence is not None else fit.log_likelihood
 
     @property

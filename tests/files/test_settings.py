@@ -148,6 +148,12 @@ def test_a_prior_may_be_a_matrix_of_one_row(read):
         read("[[0.25, 0.75], [1, 0]]", "prior")
 
 
+def test_a_prior_may_run_across_from_its_titles(read):
+    assert read("state,sky,grass\nprior,0.25,0.75\n", "prior") == PRIOR
+    with pytest.raises(BadInput, match="holds the costs"):
+        read("state,sky,grass\ncost,0.25,0.75\n", "prior")
+
+
 def test_numbers_stay_exact(read):
     costs = read("utterance,cost\na,1/3\nb,log(2)\nc,0.1000000000000000000001\nd,−2\n", "costs")
     assert costs == {"a": Fraction(1, 3), "b": "log(2)", "c": Fraction(10**21 + 1, 10**22), "d": -2}

@@ -26,6 +26,10 @@ def test_a_bayes_factor_does_not_depend_on_how_the_models_group_the_trials():
     assert frame["log_bayes_factor"].to_dict() == pytest.approx({"pooled": known, "apart": 0})
     assert frame["log_evidence"].tolist() == pytest.approx([-log(21), known - log(21)])
     assert "Best: model=apart" in str(models) and "coefficients of the first model" in str(models)
+    assert models.log_bayes_factor(models["pooled"]) == pytest.approx(known)
+    with pytest.raises(BadInput, match="not the comparison's own"):
+        models.log_bayes_factor(apart)
+    assert gricean.compare({"x": pooled, "y": pooled}).to_frame()["model"].tolist() == ["x", "y"]
     assert apart.to_frame().loc["b", ["estimate", "mean"]].tolist() == pytest.approx([0.9, 10 / 12])
 
 

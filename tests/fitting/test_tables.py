@@ -14,6 +14,8 @@ COUNTS = pd.read_csv(gricean.dataset("qing-franke-speaker")).query("count > 0")
 TRIALS = COUNTS.loc[COUNTS.index.repeat(COUNTS["count"])].drop(columns="count").reset_index(drop=True)
 WIDE = pd.crosstab(TRIALS["state"], TRIALS["utterance"])
 AT_ONE = stats.binom.logpmf([135, 81, 119], 144, [2 / 3, 1 / 2, 2 / 3]).sum()  # alpha = 1 and no cost
+PIVOT = COUNTS.pivot_table(index="state", columns="utterance", values=["count"])
+FROM_R = WIDE.assign(_row=WIDE.index).to_dict("records")  # as jsonlite writes a data frame
 BY_PERSON = TRIALS.assign(person=TRIALS.index % 7)
 
 
@@ -35,6 +37,8 @@ READABLE = {
     "pivot": COUNTS.pivot(index="state", columns="utterance", values="count").to_csv(na_rep="NA"),
     "row totals": WIDE.assign(Total=144).to_csv(),
     "wide by person": BY_PERSON.groupby(["person", "state"])["utterance"].value_counts().unstack().to_csv(),
+    "dplyr by person": BY_PERSON.value_counts().rename("n").to_csv(),
+    "a person with no answers": WIDE.to_csv() + "blue_circle,,,,\n",
     "constant n": TRIALS.assign(n=432).to_csv(),
 }
 
@@ -45,13 +49,18 @@ def test_tables_of_counts_read_as_their_trials(tmp_path, name):
 
 
 def test_pandas_tallies_read_as_their_trials():
-    for data in (WIDE, TRIALS.value_counts(), TRIALS.groupby(["state", "utterance"]).size()):
+    for data in (WIDE, TRIALS.value_counts(), TRIALS.groupby(["state", "utterance"]).size(), PIVOT, FROM_R):
         assert fitted(data).log_likelihood == pytest.approx(AT_ONE)
 
 
 REFUSED = {
     "column people may hold counts": COUNTS.rename(columns={"count": "people"}).to_csv(),
-    "column n may hold counts": BY_PERSON.value_counts().rename("n").to_csv(),
+    "column size may hold counts": BY_PERSON.value_counts().rename("size").to_csv(),
+    "column k may hold counts": COUNTS.rename(columns={"count": "k"}).assign(n=144).to_csv(),
+    "column n may hold counts": TRIALS.assign(n=TRIALS.index % 5).to_csv(),
+    "line 2, column blue: the count is missing": WIDE.to_csv().replace("119", ""),
+    "2,000 seems to have a thousands separator": COUNTS.to_csv(sep=";").replace("135", "2,000"),
+    "labels of state across the top": WIDE.T.to_csv(),
     "column proportion may hold counts": TRIALS.groupby("state").value_counts(normalize=True).to_csv(),
     "bleu is not a label": WIDE.rename(columns={"blue": "bleu"}).to_csv(),
     "other is not a label": WIDE.assign(other=[0, 1, 0]).to_csv(),
@@ -68,6 +77,13 @@ REFUSED = {
 def test_a_table_that_could_be_misread_is_refused(tmp_path, message):
     with pytest.raises(BadInput, match=message):
         fitted(saved(tmp_path, REFUSED[message]))
+
+
+def test_counts_that_may_be_a_slip_get_a_remark(tmp_path):
+    twice = fitted(saved(tmp_path, pd.concat([COUNTS, COUNTS[:1]]).to_csv(index=False)))
+    assert twice.trials == 432 + 135 and "line 8 has the same cell as line 2" in str(twice)
+    assert "percentages" in str(fitted((WIDE / 1.44).round()))
+    assert len(fitted(COUNTS).notes) == len(fitted(TRIALS).notes)
 
 
 def test_dplyrs_n_is_not_taken_for_the_setting_n():

@@ -1,7 +1,7 @@
 """Counts people's answers by the cells of a query."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from math import prod
 from typing import Any
@@ -10,23 +10,18 @@ import numpy as np
 
 from gricean.files import Sheet
 from gricean.fitting.data.columns import (
-    corner_column,
-    count_column,
-    has_numbers,
-    label_columns,
-    named_columns,
-    no_column,
     setting_columns,
     trial_rows,
 )
+from gricean.fitting.data.counts import count_column, first_repeat
+from gricean.fitting.data.layouts import Layout, layout_of, require_distinct, require_fixed
 from gricean.fitting.data.responses import Responses, long_responses, require_trials, rows_of, wide_responses
-from gricean.fitting.data.sources import Records, model_names
+from gricean.fitting.data.sources import Records
 from gricean.fitting.numerics.arrays import Array
-from gricean_spec import BadInput, Instance, graph, limits
+from gricean_spec import BadInput, Instance, limits
 from gricean_spec.errors import shorten
 from gricean_spec.labels import label_text, plain_label
 from gricean_spec.questions import Query
-from gricean_spec.spelling import Spellings
 
 MOST_STRUCTURES = 1000
 
@@ -110,73 +105,12 @@ def _levels(sheet: Sheet, model: Instance, name: str, column: int) -> list[float
     return sheet.convert(column, read)
 
 
-@dataclass(frozen=True, eq=False)
-class _Layout:
-    """Where a sheet has the parts of a query."""
-
-    query: Query  # with the outcomes that the sheet does not record summed out
-    summed: Sequence[str]
-    columns: Mapping[str, int]  # of axes and settings
-    labels: Mapping[int, int]  # in a wide table, the column of each outcome
-
-
-def _layout(records: Records, sheet: Sheet, model: Instance, query: Query) -> _Layout:
-    if not query.outcomes:
-        hint = "name a distribution, as in 'S1' or 'L1(state | utterance)'; normalize() makes one of any table."
-        raise BadInput(f"{shorten(query.text)} has no outcomes for people to choose among", hint)
-    asked = {*(axis.name for axis in query.axes), *(name for name, _ in query.fixed)}
-    named = named_columns(records, {*asked, *model_names(model)})
-    columns = {name: column for name, column in named.items() if name in asked or name not in model.axes}
-    conditions = [axis for axis in query.axes if axis not in query.outcomes]
-    outcomes, labels = [axis for axis in query.outcomes if axis.name in columns], {}
-    if not outcomes and not records.count:
-        across = {axis: found for axis in query.outcomes if (found := label_columns(sheet, axis, named.values()))}
-        if len(across) == 1:
-            outcomes, (labels,) = list(across), across.values()
-            columns |= corner_column(sheet, conditions, columns)
-    for axis in (*conditions, *(() if outcomes else query.outcomes)):
-        if axis.name not in columns:
-            raise no_column(sheet, axis, named.values(), axis in conditions)
-    summed = [axis for axis in query.outcomes if axis not in outcomes]
-    node = graph.total(query.node, summed)
-    query = replace(query, node=node, axes=(*conditions, *outcomes), outcomes=tuple(outcomes))
-    return _Layout(query, [axis.name for axis in summed], columns, labels)
-
-
-def _require_fixed(sheet: Sheet, layout: _Layout) -> None:
-    for name, label in layout.query.fixed:
-        if (column := layout.columns.get(name)) is not None:
-            sheet.convert(column, partial(_require_label, sheet, name, label))
-
-
-def _require_label(sheet: Sheet, name: str, label: Any, text: str) -> None:
-    spellings = Spellings([label])
-    if spellings.find(text) is None and spellings.find(sheet.numeral(text)) is None:
-        raise BadInput(
-            f"the query fixes {name}={label_text(label)}, and this row does not",
-            f"leave {name} open in the query, or keep only its rows.",
-        )
-
-
-def _require_distinct(sheet: Sheet, situations: Array, layout: _Layout) -> None:
-    """Rows of a wide table add up only where another column, such as the participant, tells them apart."""
-    others = [i for i in range(min(layout.labels.values())) if sheet.header[i] and i not in layout.columns.values()]
-    others += [i for i in range(max(layout.labels.values()) + 1, len(sheet.header)) if not has_numbers(sheet, i)]
-    first: dict[tuple[Any, ...], int] = {}
-    for row, situation in enumerate(situations.tolist()):
-        if (earlier := first.setdefault((situation, *(sheet.rows[row][i] for i in others)), row)) != row:
-            raise BadInput(
-                f"{sheet.place(row)} has the same situation as {sheet.unit} {sheet.lines[earlier]}",
-                "remove it if it is a copy or a row of totals, or add a column that tells the two apart.",
-            )
-
-
-def _tally(sheet: Sheet, rows: Array, responses: Responses, model: Instance, layout: _Layout) -> Tally:
+def _tally(sheet: Sheet, rows: Array, responses: Responses, model: Instance, layout: Layout) -> Tally:
     """`rows` are those of `sheet` that have this structure, and `responses` counts from them."""
     query, columns = layout.query, layout.columns
     answered, entry = np.unique(responses.row, return_inverse=True)
     part = rows_of(sheet, rows[answered])
-    _require_fixed(part, layout)
+    require_fixed(part, layout)
     row = np.zeros(len(part), dtype=np.intp)
     for axis in query.axes[: -len(query.outcomes)]:
         row = row * len(axis) + part.positions(columns[axis.name], axis)
@@ -188,7 +122,7 @@ def _tally(sheet: Sheet, rows: Array, responses: Responses, model: Instance, lay
     size = query.node.size // outcomes
     codes, seen = level.ravel() * size + row, responses.count > 0
     if layout.labels:
-        _require_distinct(part, codes, layout)
+        require_distinct(part, codes, layout)
     situations, situation = np.unique(codes[entry][seen], return_inverse=True)
     limits.require(len(situations) * outcomes, limits.CALLED_CELLS, "predictions", "use fewer situations or outcomes.")
     table, first = np.zeros((len(situations), outcomes)), np.full((len(situations), outcomes), len(sheet))
@@ -198,16 +132,28 @@ def _tally(sheet: Sheet, rows: Array, responses: Responses, model: Instance, lay
     return Tally(query, structure, dict(zip(given, levels.T, strict=True)), *np.divmod(situations, size), table, first)
 
 
+def _doubts(sheet: Sheet, tallies: Sequence[Tally], keys: Sequence[int]) -> Iterator[str]:
+    """What is odd in a table of counts, but may be meant. `keys` are the columns that tell a long one's rows apart."""
+    if keys and (repeat := first_repeat(sheet, keys)):
+        row, earlier = repeat
+        yield f"{sheet.place(row)} has the same cell as {sheet.unit} {sheet.lines[earlier]}. Their counts are added."
+    totals = np.concatenate([tally.counts.sum(axis=1) for tally in tallies])
+    if len(totals) > 1 and (abs(totals - 100) <= 1).all():
+        yield "Each situation has about 100 answers. If these are percentages, the errors and the evidence are wrong."
+
+
 def count_answers(model: Instance, text: str, records: Records, free: Sequence[str]) -> Answers:
     sheet, settings = records.sheet, setting_columns(records, model)
     structures = _structures(records, model, {name: i for name, i in settings.items() if name in model.structure})
     layouts = []
     for instance, rows in structures:
         query = instance.query(text, [name for name in (*free, *settings) if name in instance.parameters])
-        layouts.append(_layout(records, rows_of(sheet, rows), instance, query))
+        layouts.append(layout_of(records, rows_of(sheet, rows), instance, query))
     used = {column for layout in layouts for column in (*layout.columns.values(), *layout.labels.values())}
     is_wide = any(layout.labels for layout in layouts)
-    counted = None if is_wide else count_column(records, model, used)
+    answer = {i for one in layouts for axis in one.query.outcomes if (i := one.columns.get(axis.name)) is not None}
+    counted = None if is_wide else count_column(records, model, used - answer, answer)
+    ignored = [i for i, title in enumerate(sheet.header) if title and i not in used and i != counted]
 
     tallies, unanswered = [], np.ones(len(sheet), dtype=bool)
     for (instance, rows), layout in zip(structures, layouts, strict=True):
@@ -235,7 +181,9 @@ def count_answers(model: Instance, text: str, records: Records, free: Sequence[s
         )
     if counted is not None and not records.count and sheet.header[counted].lower() != "count":
         notes.append(f"The counts in {sheet.name} are those of its column {sheet.header[counted]}.")
-    if ignored := [name for i, name in enumerate(sheet.header) if name and i not in {*used, counted}]:
+    if is_wide or counted is not None:
+        notes += _doubts(sheet, tallies, [*used, *ignored] if counted is not None else [])
+    if ignored:
         each = " Each row counts as one trial." if counted is None and not is_wide else ""
-        notes.append(f"Ignored in {sheet.name}: {shorten(', '.join(ignored), 200)}.{each}")
+        notes.append(f"Ignored in {sheet.name}: {shorten(', '.join(sheet.header[i] for i in ignored), 200)}.{each}")
     return Answers(sheet, tallies, list(settings), notes)

@@ -1,6 +1,5 @@
 """What each column of experimental data holds. Where a table could be read in two ways, it is refused."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from shlex import quote
@@ -8,18 +7,14 @@ from shlex import quote
 import numpy as np
 
 from gricean.files import Sheet
-from gricean.files.sheets import is_missing, is_numeral
+from gricean.files.sheets import is_missing
+from gricean.fitting.data.counts import has_numbers, refuse_counts_as_setting
 from gricean.fitting.data.sources import Records, model_names
 from gricean.fitting.numerics.arrays import Array
 from gricean_spec import BadInput, Instance
 from gricean_spec.errors import did_you_mean, shorten
 from gricean_spec.nodes import Dimension
-from gricean_spec.numerals import parse_rational
-from gricean_spec.spelling import Spellings, fold
-
-# What R, dplyr, data.table, pandas, Polars, SQL and pivot tables call the counts that they make, or their shares.
-_COUNT_NAME = re.compile(r"nn?|0|len|freq(uency)?|counts|count(\(|_of_).*|prop(ortion)?|percent(age)?")
-_EITHER = "if it holds counts, say --count {}. If each row is one trial, say --count none (in Python, count=False)."
+from gricean_spec.spelling import Spellings
 
 
 def named_columns(records: Records, names: Collection[str]) -> dict[str, int]:
@@ -35,16 +30,10 @@ def named_columns(records: Records, names: Collection[str]) -> dict[str, int]:
 
 
 def setting_columns(records: Records, model: Instance) -> dict[str, int]:
-    sheet, columns = records.sheet, named_columns(records, model_names(model))
+    columns = named_columns(records, model_names(model))
     settings = {name: column for name, column in columns.items() if name not in model.axes}
-    if records.count is None and len(sheet) > 2 and sheet.column("count") is None:
-        for name, column in settings.items():
-            # An experiment has many trials at each value of a setting, while counts differ from cell to cell.
-            is_suspect = _COUNT_NAME.fullmatch(fold(name)) and 2 * _variety(sheet, column) > len(sheet)
-            if is_suspect and _is_a_row_for_each_cell(sheet, [i for i in columns.values() if i != column]):
-                title = sheet.header[column]
-                message = f"the column {title} of {sheet.name} could be the setting {name}, or counts"
-                raise BadInput(message, _EITHER.format(quote(title)))
+    for name, column in settings.items():
+        refuse_counts_as_setting(records, name, column, [i for i in columns.values() if i != column])
     return settings
 
 
@@ -56,64 +45,11 @@ def trial_rows(records: Records, model: Instance) -> Array:
     return np.flatnonzero([any(row[i] not in ("", "NA") for i in telling) for row in sheet.rows])
 
 
-def count_column(records: Records, model: Instance, used: Collection[int]) -> int | None:
-    """None if each row is one trial. `used` are the columns of the axes and settings."""
-    sheet = records.sheet
-    if records.count is not None:
-        return sheet.require(records.count) if records.count else None
-    if "count" not in model_names(model) and (column := sheet.column("count")) is not None:
-        return column
-    spare = [i for i in range(len(sheet.header)) if i not in used]
-    named = [i for i in spare if _COUNT_NAME.fullmatch(fold(sheet.header[i])) and has_numbers(sheet, i)]
-    if not _is_a_row_for_each_cell(sheet, used):
-        suspects = [i for i in named if _variety(sheet, i) > 1]
-    elif len(whole := [i for i in named if all(map(_is_whole, sheet.cells(i)))]) == 1:
-        return whole[0]
-    else:  # Among more than a few trials, two would be alike.
-        suspects = named or [i for i in spare if len(sheet) > 3 and has_numbers(sheet, i) and not _is_serial(sheet, i)]
-    if suspects:
-        title = sheet.header[suspects[0]]
-        raise BadInput(
-            f"{sheet.name} has no column count, and its column {shorten(title or suspects[0] + 1)} may hold counts",
-            _EITHER.format(quote(title) if title else "with a name that you give it"),
-        )
-    return None
-
-
-def _is_a_row_for_each_cell(sheet: Sheet, columns: Collection[int]) -> bool:
-    seen: set[tuple[str, ...]] = set()
-    for row in sheet.rows:
-        if (cell := tuple(row[i] for i in columns)) in seen:
-            return False
-        seen.add(cell)
-    return True
-
-
-def has_numbers(sheet: Sheet, column: int) -> bool:
-    filled = [text for text in set(sheet.cells(column)) if not is_missing(text)]
-    return bool(filled) and all(map(is_numeral, filled))
-
-
-def _variety(sheet: Sheet, column: int) -> int:
-    """How many different numbers it has."""
-    return len({parse_rational(text.replace(",", ".")) for text in set(sheet.cells(column))} - {None})
-
-
-def _is_whole(text: str) -> bool:
-    return re.fullmatch(r"\d+([.,]0*)?", text) is not None
-
-
-def _is_serial(sheet: Sheet, column: int) -> bool:
-    """Whether it only numbers the rows."""
-    runs = ([str(start + row) for row in range(len(sheet))] for start in (0, 1))
-    return sheet.is_row_numbers(column) or sheet.cells(column) in runs
-
-
 def label_columns(sheet: Sheet, axis: Dimension, used: Collection[int]) -> dict[int, int]:
     """In a wide table of counts, the column of each position on `axis` that has one. Otherwise, nothing."""
     spellings, found = Spellings(axis.labels), dict[int, int]()
     for column, title in enumerate(sheet.header):
-        position = spellings.find(sheet.numeral(title)) if title and column not in used else None
+        position = sheet.find(title, spellings) if title and column not in used else None
         if position is not None and found.setdefault(position, column) != column:
             hint = "remove one of them, such as a column of totals."
             raise BadInput(f"{sheet.place(None, column)}: {shorten(title)} has a column already", hint)
@@ -143,9 +79,14 @@ def no_column(sheet: Sheet, axis: Dimension, used: Collection[int], is_condition
     for column, title in enumerate(sheet.header):
         texts = [text for text in {row[column] for row in sheet.rows[:1000]} if not is_missing(text)]
         with suppress(BadInput):
-            known = sum(spellings.find(sheet.numeral(text)) is not None for text in texts)
+            known = sum(sheet.find(text, spellings) is not None for text in texts)
             if title and column not in used and 2 * known > len(texts):
                 titles.append(title)
+    if is_condition and not titles and sum(spellings.find(title) is not None for title in sheet.header) > 1:
+        return BadInput(
+            f"{sheet.name} has the labels of {axis.name} across the top, and no column {axis.name}",
+            "only answers may head columns. Transpose the table, or stack those columns with pivot_longer or melt.",
+        )
     option = f"--column {quote(f'{axis.name}={titles[0]}') if len(titles) == 1 else f'{axis.name}=COLUMN'}"
     hint = did_you_mean(axis.name, filter(None, sheet.header))
     if titles:

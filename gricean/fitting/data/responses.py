@@ -1,12 +1,13 @@
 """The answers in a sheet's rows: one answer a row, with or without a count, or a count under each answer."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from gricean.files import Sheet
-from gricean.files.sheets import is_missing
+from gricean.files.sheets import is_missing, may_have_thousands
 from gricean.fitting.numerics.arrays import Array
 from gricean_spec import BadInput, limits
 from gricean_spec.errors import shorten
@@ -28,6 +29,24 @@ class Responses:
 
 def require_trials(trials: float) -> None:
     limits.require(int(trials), MOST_TRIALS, "trials", "check the counts.")
+
+
+def _counts(sheet: Sheet, columns: Collection[int], may_be_empty: bool = False) -> Array:
+    """[row, column]. Pivoting leaves a cell empty for 0; but beside written zeros, that is more likely a slip."""
+    texts = {row[i] for row in sheet.rows for i in columns}
+    has_integers = any(map(str.isdigit, texts))
+    has_zeros = any(re.fullmatch(r"0([.,]0*)?", text) for text in texts)
+
+    def read(text: str) -> int:
+        if may_be_empty and is_missing(text):
+            if has_zeros:
+                raise BadInput("the count is missing", "write a number, or 0, as the other cells do.")
+            return 0
+        if has_integers and may_have_thousands(text):
+            raise BadInput(f"{text} seems to have a thousands separator", "write counts with digits alone.")
+        return _count(sheet, text)
+
+    return np.array([sheet.convert(i, read) for i in columns], dtype=float).T
 
 
 def _count(sheet: Sheet, text: str) -> int:
@@ -67,18 +86,16 @@ def long_responses(sheet: Sheet, outcomes: Mapping[int, Dimension], counted: int
     if len(gaps := np.argwhere(positions.T == _UNANSWERED)):
         place = sheet.place(int(rows[gaps[0, 0]]), list(outcomes)[gaps[0, 1]])
         raise BadInput(f"{place}: part of the answer is missing", "complete the row, or remove it.")
-    counts = np.ones(len(rows))
-    if counted is not None:
-        counts[:] = rows_of(sheet, rows).convert(counted, lambda text: _count(sheet, text))
+    counts = np.ones(len(rows)) if counted is None else _counts(rows_of(sheet, rows), [counted])[:, 0]
     return Responses(rows, np.ravel_multi_index(tuple(positions), tuple(map(len, outcomes.values()))), counts)
 
 
 def wide_responses(sheet: Sheet, columns: Mapping[int, int]) -> Responses:
-    """`columns` has the column of each outcome. A cell with no number is 0, as pivoting leaves it."""
-    cells = [sheet.convert(i, lambda text: 0 if is_missing(text) else _count(sheet, text)) for i in columns.values()]
-    counts = np.array(cells, dtype=float).T
+    """`columns` has the column of each outcome. A row with no number in any of them gives no entry."""
+    rows = np.flatnonzero([not all(is_missing(row[i]) for i in columns.values()) for row in sheet.rows])
+    counts = _counts(rows_of(sheet, rows), columns.values(), may_be_empty=True)
     row, place = np.nonzero(counts)
-    return Responses(row, np.array(list(columns))[place], counts[row, place])
+    return Responses(rows[row], np.array(list(columns))[place], counts[row, place])
 
 
 def rows_of(sheet: Sheet, rows: Array) -> Sheet:

@@ -42,6 +42,9 @@ class Data:
         if not isinstance(self.columns, Mapping) or not all(isinstance(title, str) for title in self.columns.values()):
             hint = 'give {"state": "response"}, say. A setting that is called columns goes through load.'
             raise BadInput(f"columns cannot be {shorten(repr(self.columns))}", hint)
+        if not (isinstance(self.count, str | None) or self.count is False):
+            hint = "give the name of a column, or False if each row is one trial."
+            raise BadInput(f"count cannot be {shorten(repr(self.count))}", hint)
         for name, title in self.columns.items():
             if name not in names:
                 hint = f"the model's name comes first: {title}={name}." if title in names else did_you_mean(name, names)
