@@ -109,7 +109,7 @@ class NormalForms:
                 return Quotient.of(generator, self.budget)
             case "sum":
                 terms = [form.scaled(coefficient) for coefficient, form in zip(cell.value, operands, strict=True)]
-                return total(terms) if len(terms) > 1 else terms[0]
+                return total(terms)
             case "multiply":
                 return operands[0] * operands[1]
             case "divide":

@@ -168,7 +168,7 @@ class Formulas:
                 else:
                     (above if unit > 0 else below).append(self._radical(number, unit, own))
         for base, terms in sorted(raised.values(), key=lambda entry: not entry[0].text[0].isdigit()):
-            exponent = total(terms) if len(terms) > 1 else terms[0]
+            exponent = total(terms)
             if not exponent.numerator.is_zero():
                 is_below = all(coefficient < 0 for coefficient in exponent.numerator.coeffs())
                 written = self(-exponent if is_below else exponent)

@@ -346,6 +346,8 @@ def align(quotients: Sequence[Quotient]) -> list[Quotient]:
 
 def total(quotients: Sequence[Quotient]) -> Quotient:
     """A sum of many, with those over one denominator added first."""
+    if len(quotients) == 1:
+        return quotients[0]
     # FLINT's polynomials have no hash, so denominators are filed by their length and their last coefficient.
     groups: dict[tuple[int, fmpz], list[list[fmpq_mpoly]]] = {}
     aligned = align(quotients)

@@ -361,3 +361,44 @@ def test_reading_a_larger_claim_or_a_longer_sum_costs_more():
     assert cost("x*x >= 0", next(sums)) < cost("x*x >= 0", next(sums))
     one, six = piece_of("1 > 0*x"), piece_of("grid > 0")
     assert len(one.statements) <= one.size and len(six.statements) <= six.size
+
+
+def test_goals_are_numbered_through_all_the_statements():
+    # Stored certificates rest on this order: each statement's difference, then its numerator.
+    piece = piece_of("x/(x + y) > 0 and exp(y)/(x + 2) > 0 | (0, inf)")
+    cells = [cell_of(piece.graph, text) for text in ("x/(x + y)", "exp(y)/(x + 2)", "exp(y)")]
+    assert len(piece.statements) == 2
+    written = certificates.write(Tree(piece, [Lemma("exp", cell) for cell in cells * 2]))
+    assert written["expressions"] == [["goal", 0], ["goal", 2], ["goal", 3]]
+
+
+def test_what_is_already_written_or_lies_under_a_goal_is_not_written_out():
+    piece = piece_of("exp(x + y) > 0")
+    assert piece.statements
+    written = certificates.write(tree(piece, [("exp", "exp(exp(x + y))"), ("exp", "exp(exp(exp(x + y)))")]))
+    assert written["expressions"] == [["goal", 0], ["exp", None, 0], ["exp", None, 1]]
+
+
+def test_a_link_through_a_multiple_of_its_cell_leaves_the_cell_open():
+    piece = piece_of("x > y")
+    cell = cell_of(piece.graph, "x - y")
+    piece.facts.link(cell, cell_of(piece.graph, "(x - y)*(x*x - x + 1)"))
+    assert piece.open_factors(cell) == [cell]
+
+
+def test_totals_are_cancelled_to_the_depth_that_stored_certificates_rest_on():
+    def is_cancelled(left):
+        piece = piece_of(f"{left} > 0 | (0, inf)")
+        (difference,) = piece.statements[0].differences.values()
+        return cell_of(piece.graph, "y/(x + 1)") not in set(walk(difference))
+
+    inner = "(x/(x + 1) + y/(x + 1))"
+    assert is_cancelled(inner) and not is_cancelled(f"y/{inner}")
+    # Only a share of shares is looked into, and no more than four cells deep.
+    assert is_cancelled(f"(1/y)/(1 + 1/{inner})") and not is_cancelled(f"(1/y)/(1/(1 + 1/{inner}))")
+
+
+def test_a_claim_with_no_defined_cell_is_told_where_to_look():
+    with pytest.raises(BadInput) as refusal:
+        check("gaps(j |i=1) > 0", [PLAIN])
+    assert "gricean exact" in refusal.value.hint

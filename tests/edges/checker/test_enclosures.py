@@ -11,6 +11,7 @@ from edges.expressions import box_of, cell_of
 from gricean_oracle.cells import Graph
 from gricean_oracle.prover.checker import enclosures
 from gricean_oracle.prover.checker.enclosures import Enclosure, sign_within
+from gricean_spec.intervals import Interval
 
 INF = math.inf
 ENDS = [-INF, -3, -0.5, 0, 0.25, 2, INF]
@@ -220,3 +221,21 @@ def test_a_share_is_seen_to_rise_with_its_own_weight():
     found = enclosure("exp(x)/(exp(x) + 1)")
     found(box_of("x 2 2.5"))
     assert found.slopes["x"] > 0
+
+
+def test_a_weight_counts_once_in_its_share_of_a_row_of_24():
+    cells = Graph()
+    weights = [cell_of(cells, text) for text in ("exp(x)", *(f"exp(1/{k})" for k in range(1, 24)))]
+    found = Enclosure(cells.divide(weights[0], cells.add(*weights)), lambda _: None)
+    assert floats(found(box_of("x 0 -")))[1] == pytest.approx(1)
+    found(box_of("x 6 6.5"))
+    assert found.slopes["x"] > 0
+
+
+def test_a_slope_whose_ball_ends_at_zero_is_not_taken_to_fall():
+    # Each box holds the root 1. Radii are rounded up, so for one of them the slope 2x is enclosed in just [0, 4].
+    found, touches = enclosure("x**2 - 1"), False
+    for k in range(32):
+        assert found.sign({"x": Interval(F(k, 2**30), 2 - F(k, 2**30))}) is None
+        touches |= found.slopes["x"].lower() == 0
+    assert touches

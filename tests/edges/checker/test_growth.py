@@ -53,3 +53,9 @@ def test_an_exponent_of_high_degree_is_refused():
 def test_a_rate_that_is_zero_in_disguise_leaves_no_exponential():
     rest = rest_of("exp(x*log(6)) - 2*exp(x*log(2))*exp(x*log(3))")
     assert rest.constant and rest.value == -1
+
+
+def test_the_larger_of_two_close_rates_is_taken_out():
+    # Whichever term is written first, the rest tends to the coefficient of the one with the rate 1 + 1e-25.
+    for text in ("3*exp(x*(1 + 1e-25)) - exp(x)", "-exp(x) + 3*exp(x*(1 + 1e-25))"):
+        assert float(Balls({"x": F(10**30)})(rest_of(text))) == pytest.approx(3)

@@ -418,3 +418,33 @@ def test_normal_forms_are_limited_in_size():
             "x - -, y - -, z - -",
             ("rewrite", "(x + y + z + 1)**26", "=(x + y + z + 1)**25*(2*x + y + z + 1) - x*(x + y + z + 1)**25"),
         )
+
+
+def test_the_fine_normal_form_finds_an_identity_that_the_coarse_one_misses():
+    assert conclusion("x - -", ("rewrite", "exp(x*log(6))/exp(x*log(2)) - exp(x*log(3))", "=0")) == "0"
+
+
+def test_the_parts_of_a_box_know_what_was_learned_of_the_whole():
+    facts = facts_on("x 1 3")
+    apply(facts, step := lemma(facts.graph, *by_coefficients("x - 1")))
+    assert [part.sign(cell) for part, cell in facts.parts(step.cell, "x", F(2))] == [1, 1, 1]
+
+
+def test_long_numbers_and_forms_that_are_given_up_are_paid_for():
+    def cost(a, b):
+        facts = facts_on("x - -")
+        with suppress(Rejected):
+            facts.require_equal(cell_of(facts.graph, a), cell_of(facts.graph, b))
+        return 1e9 - facts.effort.steps
+
+    assert cost("x*(x + 3)", "x*x + 3*x") < cost("x*(x + 3**2000)", "x*x + 3**2000*x")
+    assert cost("x**1000000", "0") > 10_000  # refused before any arithmetic
+
+
+def test_no_sign_is_worked_out_that_cannot_change_the_answer(monkeypatch):
+    facts = facts_on("x - -")
+    x, hard = (cell_of(facts.graph, text) for text in ("x", "log(3) - 1"))
+    monkeypatch.setattr(rules.Rules, "constant_sign", lambda *_: pytest.fail("A constant's sign may take seconds."))
+    facts.learn(known := facts.graph.multiply(facts.graph.exp(x), hard), frozenset((1,)))
+    assert facts.sign(known) == 1
+    assert written(facts.signs(facts.graph.add(x, facts.graph.multiply(x, hard)))) == "-0+"

@@ -109,3 +109,8 @@ def test_a_tie_is_not_given_in_a_variable_that_is_no_parameter():
     piece = piece_of("x*x < 0 | (-inf, inf) | y > 0")
     assert tie("", "x - 1", "0.5", "2", piece=piece)
     assert tie("", "x - 1", "0.5", "2", piece=piece.split("x", cell_of(piece.graph, "y"))[2]) is None
+
+
+def test_a_point_that_may_itself_be_undefined_refutes_nothing(monkeypatch):
+    monkeypatch.setattr(rules, "PRECISIONS", (64, 128))
+    assert confirmed("exp(x) < 0", "1/(exp(exp(-200)) - 1)") is None

@@ -473,7 +473,7 @@ def test_a_common_factor_is_found_on_either_side_of_a_product(read):
 
 
 def test_a_sum_gains_a_sign_when_its_doubtful_term_cancels(read):
-    assert read("(a*b + a + c) - c").sign == 1
+    assert read("(a*b + c) + (a - c)").sign == 1
 
 
 def test_a_short_sum_is_opened_and_a_long_one_is_shared(read):
@@ -487,3 +487,22 @@ def test_the_count_of_cells_rises_with_each_new_one(read):
     before = cells_made()
     read.rules.multiply(read.rules.exp(a), b)
     assert cells_made() - before >= 2
+
+
+def test_an_exponent_without_logs_keeps_its_long_sums_shared(read):
+    exponent = read("((a + b + p + n + c) + w) + t")
+    assert read.rules.exp(exponent).operands == (exponent,)
+
+
+def test_a_graph_does_not_hold_on_to_numbers_that_fold():
+    graph = Graph()
+    assert graph.multiply(graph.number(6), graph.number(7)).value == 42 and not graph._cells
+
+
+def test_multiples_of_one_cell_are_filed_apart(read):
+    assert len({hash(read(f"{k}*a/7").value) for k in range(1, 7)}) == 6
+
+
+def test_algebra_finds_a_zero_before_balls_grow_long(read):
+    assert read.rules.constant_sign(read("log(6) - log(2) - log(3)")) == 0
+    assert max(read.rules.balls._balls) <= 512

@@ -6,10 +6,10 @@ from itertools import count
 import pytest
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
-from gricean_oracle import integers
+from gricean_oracle import balls, integers
 from gricean_oracle.forms import NormalForms, factor, take_out_content
 from gricean_oracle.integers import CoprimeBasis
-from gricean_oracle.quotients import Budget, FormulaTooLarge, align, collect, total
+from gricean_oracle.quotients import Budget, FormulaTooLarge, align, bits_of, collect, total
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Tables
 from gricean_spec import Model, Parameter, load
@@ -361,3 +361,58 @@ def test_the_degree_of_each_generator_is_limited():
 
 def test_a_quotient_shows_its_generators():
     assert repr(form("a/(b + 1)")) in ("(g0)/(g1 + 1) in [a, b]", "(g1)/(g0 + 1) in [b, a]")
+
+
+def test_the_largest_polynomial_that_is_factored():
+    x, y = fmpq_mpoly_ctx.get(("x", "y"), "lex").gens()
+    many = (x + 1) ** 19 * (y + 1) ** 18 + (x + 1) ** 20 * y**19
+    assert len(many) == 401 and factor(many) == (1, [(many, 1)])
+    long, longer = x**2 - 4**19_967, x**2 - 9 * 4**19_966
+    assert (bits_of(long), bits_of(longer)) == (40_000, 40_001)
+    assert (len(factor(long)[1]), len(factor(longer)[1])) == (2, 1)
+
+
+def test_a_polynomial_of_plain_sign_needs_no_ball(monkeypatch):
+    forms, (cell,) = prepared("-a*exp(b) - 2")
+    found = forms(cell)
+    monkeypatch.setattr(NormalForms, "cell_of", lambda *_: pytest.fail("A cell for each term is slow."))
+    assert [forms.is_negative(k * found.numerator, found.generators) for k in (1, -1)] == [True, False]
+
+
+def test_a_polynomial_too_close_to_zero_to_sign_is_refused(monkeypatch):
+    monkeypatch.setattr(balls, "PRECISIONS", (128,))
+    forms, (cell,) = prepared("(3 + 8**(1/2))**(1/2) - 1 - 2**(1/2)")
+    found = forms(cell)
+    with pytest.raises(FormulaTooLarge):
+        forms.is_negative(found.numerator, found.generators)
+
+
+def test_an_exponent_with_too_many_terms_is_refused_before_any_is_worked_on():
+    forms, (cell,) = prepared("exp((a + b + c)**2)", generators=5)
+    with pytest.raises(FormulaTooLarge):
+        forms(cell)
+    assert not forms._exponents
+
+
+def test_the_coarse_basis_keeps_a_term_without_logs_out_of_a_sum_of_logs():
+    assert len(form("exp(a/2 + a*log(2) + a*log(3))", coarse=True).generators) == 2
+
+
+def test_terms_over_one_denominator_meet_across_many_others():
+    others = [f"1/(b + {k})" for k in range(2, 22)]
+    forms, cells = prepared("1/(a + 1)", *others, *(f"-{text}" for text in others), terms=4)
+    assert (total(list(map(forms, cells))) - forms(cells[0])).is_zero
+
+
+def test_a_sum_is_refused_as_soon_as_a_coefficient_is_too_long():
+    forms, cells = prepared("a/3**40", "a/5**40", "-a/5**40")
+    parts = list(map(forms, cells))
+    forms.budget.small_bits = forms.budget.bits = 150  # 15^40 has 157 bits
+    with pytest.raises(FormulaTooLarge):
+        total(parts)
+
+
+def test_what_needs_no_aligning_or_adding_is_not_copied():
+    forms, cells = prepared("a/(b + 1)", "a*b")
+    parts = list(map(forms, cells))
+    assert align(parts) == parts and total(parts[:1]) is parts[0]

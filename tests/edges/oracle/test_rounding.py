@@ -17,7 +17,7 @@ from gricean_oracle.forms import NormalForms
 from gricean_oracle.rounding import ball_to_decimal, doubles_around, rational_to_decimal, rational_to_double
 from gricean_oracle.rules import Rules
 from gricean_oracle.tables import Tables
-from gricean_spec import BadInput, Model, Parameter, load
+from gricean_spec import Axis, BadInput, Model, Parameter, load, table
 
 MODEL = load(Model({"T": Parameter("a", 1, "(0, inf)") + Parameter("c", 1)}))
 ZERO = "(log(6) - log(2) - log(3))"
@@ -292,3 +292,17 @@ def test_a_rational_needs_neither_a_normal_form_nor_a_ball(monkeypatch):
 
 def test_exponentials_are_counted_once_each():
     assert [value(text, ["a"]).exponentials for text in ("log(a)", "exp(a)/(exp(a) + exp(exp(2)))")] == [0, 3]
+
+
+def test_a_rational_just_below_a_minute_power_of_ten_starts_with_nines():
+    # 325147 · log10(2) = 97879.00000016, so the leading digit is a place further down than it seems to be.
+    expected = Context(prec=9).power(2, -325147)
+    assert Decimal(rational_to_decimal(fmpq(1, 2**325147 - 1), 9)) == expected < Decimal("1e-97879")
+
+
+def test_the_balls_of_a_table_are_found_in_one_walk(monkeypatch):
+    walks, evaluate = [], Balls.evaluate
+    monkeypatch.setattr(Balls, "evaluate", lambda balls, *cells: walks.append(len(cells)) or evaluate(balls, *cells))
+    model = load(Model({"T": table([1, 2, 3], Axis("i", range(3)))}))
+    assert exact_doubles(model.query("exp(T)")) == pytest.approx([math.e, math.e**2, math.e**3], rel=1e-15)
+    assert walks == [3]
