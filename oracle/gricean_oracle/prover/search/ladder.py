@@ -26,6 +26,7 @@ from gricean_spec.intervals import Interval
 
 DEPTH = 7  # of rungs that call one another
 _MOST_EXPONENTIALS = 70
+_MOST_MERGED = 256  # exponentials, constant ones too: twice the generators that a normal form may have
 _ATTEMPT = 30_000  # steps for branch and bound on a part of a problem
 
 
@@ -100,6 +101,11 @@ class Ladder:
             return
         if seen and self.is_intricate(cell):
             return
+        may_be_bounded = len(seen) == 1 and depth == DEPTH
+        # So many exponentials seldom merge into a normal form, and finding that out takes longer than the bounds.
+        bounds_first = may_be_bounded and sum(part.kind == "exp" for part in walk(cell)) > _MOST_MERGED
+        if bounds_first and self._by_bounds(cell, size):
+            return
         bases = []
         for forms in self.facts.forms:
             self.effort.spend(40 * size)
@@ -107,16 +113,20 @@ class Ladder:
                 bases.append((forms, form := forms(cell)))
                 if len(seen) != 1 or len(form.generators) <= 4:
                     break
-        if len(seen) == 1 and depth == DEPTH and all(len(f.numerator) > 24 or len(f.generators) > 6 for _, f in bases):
-            self.finish(cell, 1500 * min(size, 200))
-            if self.is_one_sided(cell):
-                return
+        is_long = all(len(f.numerator) > 24 or len(f.generators) > 6 for _, f in bases)
+        if may_be_bounded and is_long and not bounds_first and self._by_bounds(cell, size):
+            return
         is_coarse_simpler = len(bases) == 2 and len(bases[1][1].generators) + 2 < len(bases[0][1].generators)
         for forms in self.facts.forms[:: -1 if is_coarse_simpler else 1]:
             with suppress(FormulaTooLarge), self.effort.at_most(1 / 3 if depth == DEPTH else 1):
                 self._by_factors(cell, forms, depth)
             if self.is_one_sided(cell) or len(seen) > 1:
                 return
+
+    def _by_bounds(self, cell: Cell, size: int) -> bool:
+        """A short try at the last rung."""
+        self.finish(cell, 1500 * min(size, 200))
+        return self.is_one_sided(cell)
 
     def finish(self, cell: Cell, steps: float) -> None:
         """The last rung, for a cell that algebra left open: branch and bound on the equations as they stand."""
