@@ -300,7 +300,8 @@ def _merged(quotients: Sequence[Quotient], generators: set[Generator]) -> dict[G
         for generator, above, below in zip(q.generators, q.numerator.degrees(), q.denominator.degrees(), strict=True):
             degrees[generator] = max(degrees[generator], int(above), int(below))
     families: dict[Exponent, list[list[Generator]]] = {}
-    for generator in sorted(generators, key=lambda generator: generator.unit):
+    # A merge makes cells, and their order shows in certificates, so it must not be the order of a set.
+    for generator in sorted(generators, key=lambda generator: (generator.unit, generator.serial)):
         if generator.exponent:
             groups = families.setdefault(generator.exponent, [])
             for group in groups:

@@ -474,6 +474,7 @@ def test_a_common_factor_is_found_on_either_side_of_a_product(read):
 
 def test_a_sum_gains_a_sign_when_its_doubtful_term_cancels(read):
     assert read("(a*b + c) + (a - c)").sign == 1
+    assert read("(b*p + a + c) - c").sign == 1
 
 
 def test_a_short_sum_is_opened_and_a_long_one_is_shared(read):

@@ -416,3 +416,9 @@ def test_what_needs_no_aligning_or_adding_is_not_copied():
     forms, cells = prepared("a/(b + 1)", "a*b")
     parts = list(map(forms, cells))
     assert align(parts) == parts and total(parts[:1]) is parts[0]
+
+
+def test_generators_merge_in_the_order_in_which_they_were_made():
+    forms, cells = prepared(*(" + ".join(f"exp(a**{k}/{q})" for k in range(1, 13)) for q in (2, 3)))
+    merged = forms.together(cells)[0].generators
+    assert len(merged) == 12 and list(merged) == sorted(merged, key=lambda generator: generator.cell.serial)
