@@ -159,7 +159,7 @@ def pool(t: Table, over: Over, by: Callable[..., Hashable], given: Over = ()) ->
     axes = [*pooled, *questions]
     if not pooled or len(union(axes)) < len(axes):
         raise BadInput("pool needs at least one axis in `over`, and no axis twice in `over` and `given`")
-    if isinstance(by, Table) or not callable(by):
+    if not callable(by):
         raise BadInput("`by` must be a function of the labels", "write by=lambda state: state > 0, say.")
     check_argument_order(by, [axis.name for axis in axes])
     shape = tuple(map(len, axes))

@@ -52,7 +52,7 @@ def nearly_equal(label: Fraction, number: Fraction) -> bool:
 
 def position_of(axis: Dimension, wanted: object) -> int:
     if (position := find_label(axis, wanted)) is None:
-        number = None if isinstance(wanted, str) else as_rational(wanted)
+        number = as_rational(wanted)
         shown = repr(wanted) if number is None else rational_text(number)
         hint = did_you_mean(wanted if number is None else shown, map(plain_label, axis.labels))
         raise BadInput(f"{shorten(shown)} is not a label of {axis.name}", hint)

@@ -55,17 +55,15 @@ def without_noise(number: Fraction) -> Fraction:
     """3/10 for the float 3 * 0.1, and 2/3 for 2 / 3: the short number that a float misses only by rounding."""
     if number.denominator == 1 or (double := as_float(number)) is None:
         return number
-    for simple in (Fraction(f"{double:.12g}"), number.limit_denominator(10_000)):
-        if abs(simple - number) * 10**14 < abs(number):
-            return simple
-    return number
+    candidates = Fraction(f"{double:.12g}"), number.limit_denominator(10_000)
+    close = [simple for simple in candidates if abs(simple - number) * 10**14 < abs(number)]
+    # Both may be close: 100 / 101 is all but 0.990099009901.
+    return min(close, key=lambda simple: len(rational_text(simple)), default=number)
 
 
 def rational_text(number: Fraction) -> str:
     """The shorter of a decimal and a fraction, each exact: 0.8, 1e-07, 1/3."""
     numerator = format(Decimal(number.numerator), "f")
-    if number.denominator == 1 and len(numerator) <= 16:
-        return numerator
     fraction = numerator if number.denominator == 1 else f"{numerator}/{Decimal(number.denominator):f}"
     decimal = as_float(number)
     return fraction if decimal is None else min(repr(decimal), fraction, key=len)

@@ -8,13 +8,14 @@ import mpmath
 import numpy as np
 import pytest
 
+from edges.reading import assert_cells
 from gricean_spec import Axis, BadInput, Parameter, exp, limits, log, table
 from gricean_spec.constants import approximate
 from gricean_spec.errors import TooLarge
 from gricean_spec.labels import as_label, find_label, label_text, plain_label, position_of
 from gricean_spec.notation import read_number
 from gricean_spec.notation.writing import write
-from gricean_spec.numerals import as_rational, parse_rational, rational_text
+from gricean_spec.numerals import as_rational, parse_rational, rational_text, without_noise
 
 
 def typed(value):
@@ -236,3 +237,24 @@ def test_labels_are_the_same_when_their_shortest_decimals_are():
     with pytest.raises(BadInput, match=r"label 0.05 twice"):
         Axis("x", [1, 0.05, F(1, 20)])
     assert table(1, Axis("x", ["1", 1])).node.shape == (2,)
+
+
+@pytest.mark.parametrize(
+    ("number", "meant"),
+    [
+        (0.5 + 44 * 2**-53, "1/2"),
+        (0.5 + 46 * 2**-53, None),
+        (5_000 / 9_999, "5000/9999"),
+        (5_000 / 10_001, None),
+        (100 / 101, "100/101"),
+        (np.nextafter(123456789.012, 0), "123456789.012"),
+        (np.nextafter(123456789012, 0), "123456789012"),
+    ],
+)
+def test_a_float_stands_for_a_short_number_only_within_fourteen_digits(number, meant):
+    assert without_noise(F(str(number))) == F(meant or str(number))
+
+
+def test_a_fine_grid_of_floats_ties_with_its_fractions():
+    steps = Axis("steps", range(200))
+    assert_cells(table(np.linspace(0, 1, 200), steps) == steps / 199, [1] * 200)

@@ -453,3 +453,32 @@ def test_a_structure_in_brackets_that_narrows_a_range_refuses_the_value_in_force
     assert_cells(narrowing, 3, "T[n=3]", k=3)
     with pytest.raises(BadInput, match=r"k = 3 is outside its range \[0, 2\]"):
         cells(narrowing, "T[n=2]", k=3)
+
+
+def test_a_whole_query_may_be_one_setting():
+    assert_cells(load(model), 1 / 3, "rate")
+
+
+def test_brackets_between_powers_do_not_hide_their_nesting():
+    with pytest.raises(TooLarge, match="levels of nesting"):
+        syntax.parse("(1)**" * 1000 + "1")
+
+
+def test_an_axis_keeps_its_place_when_it_is_narrowed():
+    loaded = load(model)
+    assert loaded.query("mean(k > 0)").axes[0].serial == loaded.query("mean").axes[0].serial
+
+
+def test_a_quoted_label_may_hold_a_tab():
+    assert_cells(table([1, 2], Axis("said", ["a", "a\tb"])), 2, 'T(said="a\tb")')
+
+
+def test_a_name_is_an_axis_before_it_is_a_label():
+    kind, size = Axis("kind", ["size", "colour"]), Axis("size", [1, 3])
+    assert_cells(normalize(size, over=(kind, size)), [1 / 4, 3 / 4], "T(size)")
+
+
+def test_a_table_named_as_a_function_is_the_table_with_settings_or_a_bar():
+    assert_cells(load(model), [0, 2, 4], "mean[n=3]")
+    with pytest.raises(BadInput, match="2 is a label"):
+        load(model).query("mean(2 | k)")
