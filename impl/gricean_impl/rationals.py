@@ -146,6 +146,6 @@ def _power(base: Fraction | int, exponent: Fraction | int) -> Fraction:
 
 
 def _bounded(numbers: Array) -> Array:
-    if max(map(_bits, numbers), default=0) > BITS:
+    if max(map(_bits, numbers)) > BITS:
         raise _NotRational
     return numbers

@@ -183,7 +183,7 @@ def cells_of(context: Context, masks: Masks, axes: Axes) -> Cells:
 
 def at_cells(values: Array, axes: Axes, cells: Cells) -> Array:
     index = tuple(cells[axis] for axis in axes)
-    picked: Array = values.reshape(-1).take(flat_index(axes, cells)) if values.flags.c_contiguous else values[index]
+    picked: Array = values.take(flat_index(axes, cells)) if values.flags.c_contiguous else values[index]
     return picked
 
 

@@ -54,6 +54,8 @@ def rewritten(text):
 1 - (1 - normalize(a * G, j, 'zero')).at(i=0)
 1 - (1 - a * U)
 1 - (normalize(a**j * G, j) * (j > 0)).sum(j)
+1 - (normalize(a**j * G, j).at(i=2) * (j > 0)).sum(j)
+1 - (normalize(a**i * G, i).rename(i=m) * (m > 0)).sum(m)
 1 - ((j < 4) * normalize(a**j * G, j)).sum(j)
 1 - (normalize(a**j * G, j) * S).sum(j)
 1 - (normalize(a**j * G, j) * normalize(G, j).rename(i=m)).sum(j)

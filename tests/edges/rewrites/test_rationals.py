@@ -37,6 +37,7 @@ W + S
 (W - 9).at(i=1) + J
 (S * J).rename(i=Axis('z', range(3))) + K
 1 - W / J
+(lambda T: 1 - T * T)(W * J)
 1 - W**2 * J**-1
 1 - G**i
 1 - normalize(W, j)
@@ -89,6 +90,11 @@ def test_a_float_is_its_shortest_decimal():
     assert [root.rational(code) for code in root.codes] == [F(-9, 10), 10**23 - 1, 2]
 
 
+def test_a_sum_of_whole_floats_may_pass_64_bits():
+    root = fold(question("table(np.full(2000, 1 - 2.0**53), Axis('z', range(2000))).sum('z')").node, small_tables=False)
+    assert root.rational(root.codes) == 2000 * (1 - 2**53)
+
+
 def test_a_part_without_parameters_is_folded_and_keeps_its_place_in_the_model():
     before = question("a * (1 - W)").node.operands[1]
     after = folded("a * (1 - W)").operands[1]
@@ -122,7 +128,7 @@ def test_a_table_past_a_limit_is_left(monkeypatch, text, limit, least):
     assert not is_folded(text)
 
 
-@pytest.mark.parametrize(("text", "least"), [("W + 1", 12), ("(Axis('z', range(100)) > 0) + 1", 2), ("W.sum(j)", 12)])
+@pytest.mark.parametrize(("text", "least"), [("W + 1", 12), ("(Axis('z', range(150)) > 0) + 1", 3), ("W.sum(j)", 12)])
 def test_a_table_that_digits_do_not_depend_on_gets_less_work(monkeypatch, text, least):
     monkeypatch.setattr(rationals, "OPTIONAL_STEPS", least)
     assert is_folded(text, small_tables=True)
@@ -134,5 +140,5 @@ def test_a_table_that_digits_do_not_depend_on_gets_less_work(monkeypatch, text, 
 def test_a_table_is_tried_in_earnest_only_once(monkeypatch):
     tried, evaluate = [], rationals._evaluate
     monkeypatch.setattr(rationals, "_evaluate", lambda node, *rest: tried.append(node) or evaluate(node, *rest))
-    folded("(lambda T, R: (1 - T) * (2 - T) * (1 - R) * (2 - R))(1 / G, W * J)")
-    assert len(tried) == len(set(tried)) == 4  # T, R and the two differences from R
+    folded("(lambda T, R: (1 - T) * (2 - T) * (1 - R * R) * (2 - R))(1 / G, W * J)")
+    assert len(tried) == len(set(tried)) == 5  # T, R, its square and the two differences from those
