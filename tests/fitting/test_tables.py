@@ -24,7 +24,7 @@ def fitted(data, **options):
 
 
 def saved(tmp_path, text):
-    (path := tmp_path / "data.csv").write_text(text)
+    (path := tmp_path / "data.csv").write_text(text, newline="")
     return path
 
 

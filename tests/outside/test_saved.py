@@ -68,7 +68,7 @@ def read_saved(path, model, query, scale="plain"):
 @pytest.fixture
 def read(tmp_path):
     def read(text, query="L1", model=GAME, scale="plain"):
-        (tmp_path / "saved.txt").write_text(text, encoding="utf-8")
+        (tmp_path / "saved.txt").write_text(text, encoding="utf-8", newline="")
         return read_saved(tmp_path / "saved.txt", model, query, scale)
 
     return read
