@@ -256,5 +256,5 @@ def test_a_float_stands_for_a_short_number_only_within_fourteen_digits(number, m
 
 
 def test_a_fine_grid_of_floats_ties_with_its_fractions():
-    steps = Axis("steps", range(200))
-    assert_cells(table(np.linspace(0, 1, 200), steps) == steps / 199, [1] * 200)
+    steps = Axis("steps", range(500))
+    assert_cells(table(np.linspace(0, 1, 500), steps) == steps / 499, [1] * 500)

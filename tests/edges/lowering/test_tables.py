@@ -262,6 +262,7 @@ def test_a_range_is_read_with_its_ends(text, expected):
         ("x + sympy.pi", "pi is not a number"),
         ("x + type('Add', (), {})()", "is not a number"),
         ("1 / x > 0", "^each side of a comparison divides by 0"),
+        ("x > p", "cannot depend on the parameter p"),
         ("x**0.5 > 0", "^each side of a comparison has a fractional power"),
         ("pool(GRID, over=x, by=x > 0)", "must be a function"),
         ("table([lambda: 1, 2], y)", "the cell at y=a"),
