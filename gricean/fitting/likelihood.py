@@ -17,6 +17,8 @@ from gricean_spec.nodes import variables
 
 _CHUNK_CELLS = 1_000_000
 _UNDERFLOW = 1e-290
+# A posterior may sit where a share such as 1 − a − b is tiny. Doubles still give it ten digits, which is plenty here.
+_LOST_BITS = 20
 
 Lapse = float | str  # a fixed rate of guessing, or the name under which it is fitted
 Values = Mapping[str, Array]  # [point] for each parameter
@@ -27,8 +29,8 @@ class Term:
 
     def __init__(self, tally: Tally, lapse: Lapse) -> None:
         query = tally.query
-        self.function = Compiled(query, {})
-        self.log_function = Compiled(replace(query, node=graph.cellwise("log", query.node), is_probability=False), {})
+        logs = replace(query, node=graph.cellwise("log", query.node), is_probability=False)
+        self.function, self.log_function = (Compiled(one, {}, lost_bits=_LOST_BITS) for one in (query, logs))
         self.levels, self.level, self.row, self.lapse = tally.levels, tally.level, tally.row, lapse
         self.uses = {*variables(query.node), *([lapse] if isinstance(lapse, str) else [])}
         self.outcomes = tally.counts.shape[1]

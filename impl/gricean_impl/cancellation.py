@@ -4,7 +4,6 @@ from gricean_spec.graph import rational_of
 from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Rename, Select, Sum, Variable
 
 LOST_BITS = 10  # a double can spare this many, within the promised accuracy
-LEAST_SHARE = 2.0**-LOST_BITS  # of its operands, in a difference that is trusted
 
 
 def fragile(nodes: list[Node], *, relative: bool = False) -> set[Node]:

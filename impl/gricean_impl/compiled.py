@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gricean_impl.arguments import column, one_point, plain_list, ranges_of, read
+from gricean_impl.cancellation import LOST_BITS
 from gricean_impl.describe import describe
 from gricean_impl.engine import Engine
 from gricean_impl.layout import Array, names
@@ -27,8 +28,10 @@ class Compiled:
     plan. It can be pickled, and called from several threads at once.
     """
 
-    def __init__(self, query: Query, defaults: Mapping[str, float], threads: int | None = None) -> None:
-        self.query, self.threads = query, threads
+    def __init__(
+        self, query: Query, defaults: Mapping[str, float], threads: int | None = None, lost_bits: int = LOST_BITS
+    ) -> None:
+        self.query, self.threads, self._lost_bits = query, threads, lost_bits
         self.axes = names(query.axes)
         self.labels = {axis.name: axis.labels for axis in query.axes}
         self._ranges = ranges_of(query.free)
@@ -49,7 +52,7 @@ class Compiled:
     @cached_property
     def _engine(self) -> Engine:
         self._require_room(1)
-        return self._new_engine(self.query, self._threads)
+        return self._new_engine(self.query, self._threads, self._lost_bits)
 
     def __call__(self, /, **given: ArrayLike) -> NDArray[np.float64]:
         if self._scalar_code and (result := self._scalar_code(given)) is not None:
@@ -89,7 +92,7 @@ class Compiled:
         return f"<compiled {self.query.text}: ({', '.join(self.parameters)}) -> [{', '.join(self.axes)}]>"
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return pack(self.query), self.defaults, self.threads
+        return pack(self.query), self.defaults, self.threads, self._lost_bits
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         Compiled.__init__(self, unpack(state[0]), *state[1:])

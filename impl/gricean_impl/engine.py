@@ -30,15 +30,15 @@ BATCH_CELLS = 2_000_000  # of results in hand on the slower paths
 
 class Engine:
     def __init__(
-        self, root: Node, order: Names, is_probability: bool, ranges: Mapping[str, Range], threads: int
+        self, root: Node, order: Names, is_probability: bool, ranges: Mapping[str, Range], threads: int, lost_bits: int
     ) -> None:
         root = with_precise_constants(without_complements(root))
         self.root, self.order, self.is_probability, self.ranges = root, order, is_probability, ranges
-        self.threads, self.cells = threads, root.size
+        self.threads, self.lost_bits, self.cells = threads, lost_bits, root.size
         self.program: Program | None = None
         self.obstacle = ""
         try:
-            self.program = plan(root, order, is_probability)
+            self.program = plan(root, order, is_probability, lost_bits)
         except Unplannable as reason:
             self.obstacle = str(reason)
         self.sweep = Sweep(self.program, threads) if self.program and self.program.result else None
@@ -47,8 +47,8 @@ class Engine:
         self.special: dict[tuple[tuple[str, float], ...], Engine] = {}
 
     @staticmethod
-    def of(query: Query, threads: int) -> "Engine":
-        return Engine(query.node, names(query.axes), query.is_probability, ranges_of(query.free), threads)
+    def of(query: Query, threads: int, lost_bits: int) -> "Engine":
+        return Engine(query.node, names(query.axes), query.is_probability, ranges_of(query.free), threads, lost_bits)
 
     @cached_property
     def scalar_code(self) -> Callable[..., PointFunction] | None:
@@ -87,7 +87,7 @@ class Engine:
             fixed = {name: Constant((), (), np.array([value]), np.zeros((), dtype=np.intp)) for name, value in at}
             rest = {name: allowed for name, allowed in self.ranges.items() if name not in fixed}
             self.special[at] = Engine(
-                Substitution(fixed)(self.root), self.order, self.is_probability, rest, self.threads
+                Substitution(fixed)(self.root), self.order, self.is_probability, rest, self.threads, self.lost_bits
             )
         return self.special.get(at)
 

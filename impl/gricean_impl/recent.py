@@ -17,18 +17,19 @@ MOST_CELLS = 2_000_000  # in the tables of numbers of a model whose plan is kept
 class _Request:
     content: Hashable
     threads: int
+    lost_bits: int
     query: Query = field(compare=False)
 
 
-def recent_engine(query: Query, threads: int) -> Engine:
+def recent_engine(query: Query, threads: int, lost_bits: int) -> Engine:
     if sum(node.size for node in walk(query.node) if isinstance(node, Constant)) > MOST_CELLS:
-        return Engine.of(query, threads)
-    return _engine(_Request(_content(query), threads, query))
+        return Engine.of(query, threads, lost_bits)
+    return _engine(_Request(_content(query), threads, lost_bits, query))
 
 
 @lru_cache(maxsize=PLANS)
 def _engine(request: _Request) -> Engine:
-    return Engine.of(request.query, request.threads)
+    return Engine.of(request.query, request.threads, request.lost_bits)
 
 
 def _content(query: Query) -> Hashable:

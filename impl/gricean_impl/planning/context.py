@@ -35,6 +35,7 @@ class Codes:
 @dataclass
 class Context:
     limit: float  # parameter-free numbers between 1/limit and limit are worked out while planning
+    lost_bits: int  # a difference that loses more than these is not trusted
     rules: set[str] = field(default_factory=set)  # the names of those that applied
     steps: list[Step] = field(default_factory=list)
     required: list[tuple["Factor", "Masks"]] = field(default_factory=list)  # to be positive where the masks hold

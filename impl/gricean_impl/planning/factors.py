@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gricean_impl.cancellation import LEAST_SHARE
 from gricean_impl.layout import Array, distinct, every, spread
 from gricean_impl.planning.context import (
     Axes,
@@ -262,7 +261,8 @@ def doubted(context: Context, factor: Factor, bulk: Callable[[], Factor], where:
         return factor
 
     def doubt() -> None:
-        noise = apply(context, "multiply", apply(context, "absolute", bulk()), number(context, LEAST_SHARE))
+        least_share = number(context, 2.0**-context.lost_bits)
+        noise = apply(context, "multiply", apply(context, "absolute", bulk()), least_share)
         margin = apply(context, "subtract", apply(context, "absolute", factor), noise, where=where)
         context.required.append((margin, project(context, where, margin.axes)))
 

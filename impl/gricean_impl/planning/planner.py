@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gricean_impl.arguments import Range
+from gricean_impl.cancellation import LOST_BITS
 from gricean_impl.layout import Array, Names, spread
 from gricean_impl.planning import factors, masks, rules, terms
 from gricean_impl.planning.context import Axes, Context, Factor, Known, Masks, Unplannable, shape, without
@@ -18,13 +19,13 @@ from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Rename, Sele
 WRITTEN_OUT = 20_000  # cells in a distribution that is worth writing out whole for the sake of one outcome
 
 
-def plan(root: Node, order: Names, is_probability: bool) -> Program:
+def plan(root: Node, order: Names, is_probability: bool, lost_bits: int = LOST_BITS) -> Program:
     """The program for `root`, whose result has its axes in `order`."""
     root = fold(root, small_tables=False)
     for limit in (1e300, 1e25):
         try:
             with np.errstate(all="ignore"):
-                return _Planner(Context(limit)).program(root, order, is_probability)
+                return _Planner(Context(limit, lost_bits)).program(root, order, is_probability)
         except FloatingPointError:
             continue  # parameter-free numbers left the range of a double: leave more of them to the program
     raise Unplannable("parameter-free numbers are too far apart")

@@ -12,7 +12,7 @@ X, Y, Z = ("x", 4), ("y", 9), ("z", 7)
 
 @pytest.fixture
 def context():
-    return Context(1e300)
+    return Context(1e300, lost_bits=10)
 
 
 def random_mask(context, *axes, seed=0):

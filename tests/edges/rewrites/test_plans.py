@@ -285,7 +285,7 @@ def test_a_large_table_keeps_its_values_whether_or_not_they_repeat(monkeypatch, 
 
 
 def test_equal_codes_are_one_object_and_unequal_ones_are_not():
-    context, codes = Context(1e300), np.arange(5000)
+    context, codes = Context(1e300, lost_bits=10), np.arange(5000)
     changed = codes.copy()
     changed[1] = 0
     assert context.shared(codes) is context.shared(codes.copy()) is not context.shared(changed)
