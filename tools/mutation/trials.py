@@ -158,7 +158,7 @@ class Trials:
     def _judge(self, mutant: Mutant) -> tuple[str, str]:
         while tests := list(self._tests(mutant)):
             outcome, test = self._fork(mutant, tests)
-            if outcome in ("survived", "invalid"):
+            if outcome in ("survived", "unreached"):
                 return outcome, ""
             # A test that fails in a forked process without any mutant has killed nothing.
             if test in self.trusted or self._fork(None, [test])[0] == "survived":
@@ -179,7 +179,7 @@ class Trials:
             started = len(progress.read())
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if not started:
-            return "invalid", ""
+            return "unreached", ""  # It could not be installed, as when it drops a call of `super`.
         outcomes = {0: "survived", -signal.SIGPROF: "timed out", -signal.SIGALRM: "timed out"}
         return outcomes.get(status, "killed"), tests[started - 1]
 
