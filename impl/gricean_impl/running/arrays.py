@@ -166,10 +166,10 @@ class Machine:
             else:
                 self._gather(vector, columns.ravel(), terms := self._scratch(columns.size, narrow))
                 terms = terms.reshape(*columns.shape, -1)
-            if matrix.is_plain_sum:
+            if matrix.is_plain_sum and out.shape[1] == 1:
                 self.calls.append((np.add.reduce, (terms, 1, None, out), None))
-            else:
-                self.calls.append((partial(np.einsum, out=out), ("re,rep->rp", values, terms), None))
+            else:  # A product for each row is quicker than a reduction, even if all its values are 1.
+                self.calls.append((np.matmul, (values[:, None], terms, out[:, None]), None))
         else:
             terms = out if step.work == step.size else self._scratch(step.work, narrow)
             self._gather(vector, matrix.columns, terms)

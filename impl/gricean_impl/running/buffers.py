@@ -7,7 +7,7 @@ import numpy as np
 from gricean_impl.layout import Array
 from gricean_impl.program import Program, Step
 from gricean_impl.running.lowering import lower
-from gricean_impl.running.products import Method, choose, padded_strides
+from gricean_impl.running.products import Method, blas_work, choose, padded_strides
 from gricean_impl.running.strides import Strides, best_grid
 from gricean_impl.running.unrolling import Value, unroll
 
@@ -55,8 +55,8 @@ class Buffers:
         self._taken = {0: self.totals.stop}  # when the result is picked, the steps' rows are free again
         self.in_order = np.array_equal(self.picks, np.arange(len(self.picks)))
         self.picked_row = 0 if self.in_order else self._take(len(self.picks))
-        dense = [step.matrix for step, method in self.methods.items() if method == "dense" and step.matrix]
-        self.largest_product = max((matrix.height * matrix.width for matrix in dense), default=0)
+        products = (blas_work(step.matrix, method) for step, method in self.methods.items() if step.matrix)
+        self.largest_product = max(products, default=0)
 
     def _place(self, uniform: tuple[str, ...], single: bool, scipy: bool) -> None:
         results = set(self.first_row)

@@ -33,7 +33,7 @@ def costs(matrix: Matrix, single: bool) -> dict[Method, float]:
     else:
         found = {"dense": 0.055 * cells + 0.3 * (rows + matrix.width), "sparse": 15 + 0.3 * entries + 0.6 * rows}
         found["gather"] = 0.5 * entries if entries == rows else 2.5 * entries + 2 * rows
-        each = 0.25 if padded_strides(matrix) else 0.5 if matrix.is_plain_sum else 0.65
+        each = 0.15 if padded_strides(matrix) else 0.5
         found["padded"] = 5 + each * rows * int(matrix.lengths.max()) + 0.4 * rows
     if cells > DENSE_CELLS:
         del found["dense"]
@@ -43,6 +43,11 @@ def costs(matrix: Matrix, single: bool) -> dict[Method, float]:
 def choose(matrix: Matrix, single: bool, scipy: bool) -> Method:
     found = costs(matrix, single)
     return min((method for method in found if scipy or method != "sparse"), key=found.__getitem__)
+
+
+def blas_work(matrix: Matrix, method: Method) -> int:
+    """The multiplications for each point in one call of BLAS."""
+    return {"dense": matrix.height * matrix.width, "padded": int(matrix.lengths.max())}.get(method, 0)
 
 
 def saving(matrix: Matrix, single: bool) -> float:
