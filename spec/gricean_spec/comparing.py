@@ -4,7 +4,7 @@ Ties decide what a word means, and np.linspace(0, 1, 11) has 0.30000000000000004
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,8 +13,8 @@ import numpy as np
 from gricean_spec import graph, limits
 from gricean_spec.constants import align, rational_cells
 from gricean_spec.errors import BadInput
-from gricean_spec.labels import label_key
-from gricean_spec.nodes import Axes, Dimension, Label, Node, union, variables
+from gricean_spec.labels import drifted, label_key
+from gricean_spec.nodes import Axes, Dimension, Node, union, variables, walk
 from gricean_spec.numerals import without_noise
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -29,13 +29,15 @@ RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
 
 def compare_labels(left: Dimension, relation: str, right: Dimension) -> Node:
     """`relation` is == or !=, since words have no order."""
-    keys = [list(map(_key, axis.labels)) for axis in (left, right)]
+    meant = _as_meant([left, right])
+    keys = [[meant(label_key(label)) for label in axis.labels] for axis in (left, right)]
     return _compare_ranks([(left,), (right,)], keys, relation, list)
 
 
-def _key(label: Label) -> object:
-    key = label_key(label)
-    return without_noise(key) if isinstance(key, Fraction) else key
+def _as_meant(axes: Iterable[Dimension]) -> Callable[[Any], Any]:
+    """Takes the noise off a number, which may be a label of one of `axes`."""
+    moved = {label_key(label): label_key(meant) for axis in axes for label, meant in drifted(axis.labels).items()}
+    return lambda key: moved.get(key, without_noise(key)) if isinstance(key, Fraction) else key
 
 
 def compare_cells(left: Node, relation: str, right: Node) -> Node:
@@ -45,7 +47,8 @@ def compare_cells(left: Node, relation: str, right: Node) -> Node:
             "make a threshold an Axis or an argument of the model function, "
             "or soften it: 1 / (1 + exp(slope * (threshold - price))).",
         )
-    cells = [list(rational_cells(side, "each side of a comparison", without_noise).flat) for side in (left, right)]
+    meant = _as_meant({axis for node in walk(left, right) for axis in node.axes})
+    cells = [list(rational_cells(side, "each side of a comparison", meant).flat) for side in (left, right)]
     return _compare_ranks([left.axes, right.axes], cells, relation, sorted)
 
 

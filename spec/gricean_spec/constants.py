@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gricean_spec import graph, limits
 from gricean_spec.errors import BadInput
-from gricean_spec.nodes import Axes, Cellwise, Constant, Node, Operation, Rename, Select, Sum, walk
+from gricean_spec.nodes import Axes, Cellwise, Constant, Node, Normalize, Operation, Rename, Select, Sum, walk
 
 _PRECISION, _SPARE = 120, 20  # digits, and how many of them rounding may spoil
 _WIDEST = 400  # places from the decimal point; doubles end at 324
@@ -44,6 +44,9 @@ def rational_cells(root: Node, what: str, read: Callable[[Fraction], Fraction] =
             case Rename():
                 moved = [node.new if axis == node.old else axis for axis in node.operands[0].axes]
                 result = inputs[0].transpose([moved.index(axis) for axis in node.axes])
+            case Normalize():
+                hint = "use the weights that it was made from: true > 0 in place of L0 > 0."
+                raise BadInput(f"{what} must be made from numbers and numeric axes, and not from a distribution", hint)
             case _:
                 raise BadInput(
                     f"{what} must be made from numbers and numeric axes by + - * / and **, without parameters",

@@ -149,6 +149,17 @@ def beta(axis: Axis, a: Operand, b: Operand) -> Table:
     return _distribution(density, axis, "undefined", "beta", (axis, first, second))
 
 
+def _answer(said: Any) -> Hashable:
+    """What `by` returned, in a form that is equal for equal answers."""
+    if isinstance(said, Table):  # Each would count as an answer of its own, and nothing would be pooled.
+        raise BadInput("`by` returned a table or parameter", "use the labels that it is given, and not the axes.")
+    if isinstance(said, np.ndarray):
+        return _answer(said.tolist())
+    if isinstance(said, list | tuple):
+        return tuple(map(_answer, said))
+    return frozenset(said) if isinstance(said, set) else said
+
+
 def pool(t: Table, over: Over, by: Callable[..., Hashable], given: Over = ()) -> Table:
     """Each cell becomes the total of the cells along `over` with the same `by(*over_labels, *given_labels)`."""
     t = as_table(t)
@@ -168,8 +179,8 @@ def pool(t: Table, over: Over, by: Callable[..., Hashable], given: Over = ()) ->
     numbering: dict[tuple[Any, ...], dict[Hashable, int]] = {}
     codes = []
     for labels in product(*(axis.labels for axis in axes)):
-        known, said = numbering.setdefault(labels[len(pooled) :], {}), by(*labels)
-        codes.append(known.setdefault(tuple(said) if isinstance(said, list) else said, len(known)))
+        known = numbering.setdefault(labels[len(pooled) :], {})
+        codes.append(known.setdefault(_answer(by(*labels)), len(known)))
     answer = Dimension("answer'", tuple(range(max(codes) + 1)))
     limits.require(len(codes) * len(answer), limits.STORED_CELLS, "cells times answers to pool", "use fewer labels.")
     member = graph.indicator([*axes, answer], np.reshape(codes, shape)[..., None] == np.arange(len(answer)))

@@ -49,7 +49,8 @@ def caller() -> Source | None:
         file = frame.f_code.co_filename
         if frame.f_globals.get("__package__") == "gricean_spec.notation":
             return None
-        if not file.startswith(_LANGUAGE) or file.startswith(_MODELS):
+        home = frame.f_globals.get("__file__") or file  # The __init__ of a dataclass has a module, and no file.
+        if not home.startswith(_LANGUAGE) or home.startswith(_MODELS):
             return Source(file, frame.f_lineno)
         frame = frame.f_back
     return None

@@ -1,12 +1,16 @@
 """The labels of an axis: finding the one that a user means, and writing one down."""
 
 import json
+import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
+
+import numpy as np
 
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.nodes import Dimension, Label
-from gricean_spec.numerals import as_rational, parse_rational, rational_text
+from gricean_spec.numerals import NOISE, as_rational, parse_rational, rational_text
 
 
 def as_label(value: object) -> Label:
@@ -48,6 +52,23 @@ def nearly_equal(label: Fraction, number: Fraction) -> bool:
     if label.denominator == number.denominator == 1:
         return label == number
     return abs(label - number) * 10**12 <= abs(label)
+
+
+def drifted(labels: Sequence[Label]) -> dict[float, float]:
+    """The labels of an even grid that rounding has moved too far to be recognised, and the decimals that were meant.
+
+    np.arange(-3, 3, 0.1) has 2.7e-15 for 0. Only its neighbours tell that from a small number.
+    """
+    if len(labels) < 3 or not all(isinstance(label, float) and abs(label) < 1e100 for label in labels):
+        return {}
+    grid = np.array(labels, dtype=float)
+    step = abs(grid[1] - grid[0])
+    if step < 1e-6 or np.ptp(np.diff(grid)) > 1e-6 * step:
+        return {}
+    meant = np.round(grid, 3 - math.floor(math.log10(step))) + 0.0  # and not -0.0
+    error = abs(grid - meant)
+    moved = (error > float(NOISE) / 2 * abs(grid)) & (error < 1e-8 * step)  # half, to overlap without_noise
+    return dict(zip(grid[moved].tolist(), meant[moved].tolist(), strict=True))
 
 
 def position_of(axis: Dimension, wanted: object) -> int:

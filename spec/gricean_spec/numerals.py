@@ -11,6 +11,7 @@ import numpy as np
 from gricean_spec import limits
 from gricean_spec.errors import BadInput, shorten
 
+NOISE = Fraction(1, 10**14)  # the relative error that is put down to float arithmetic
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _PLAIN = re.compile(rf"\s*([-+]?{DECIMAL})\s*(?:/\s*({DECIMAL})\s*)?")
 
@@ -56,7 +57,7 @@ def without_noise(number: Fraction) -> Fraction:
     if number.denominator == 1 or (double := as_float(number)) is None:
         return number
     candidates = Fraction(f"{double:.12g}"), number.limit_denominator(10_000)
-    close = [simple for simple in candidates if abs(simple - number) * 10**14 < abs(number)]
+    close = [simple for simple in candidates if abs(simple - number) < NOISE * abs(number)]
     # Both may be close: 100 / 101 is all but 0.990099009901.
     return min(close, key=lambda simple: len(rational_text(simple)), default=number)
 

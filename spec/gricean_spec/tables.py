@@ -1,6 +1,7 @@
 """The table language: axes, parameters and arithmetic."""
 
 import operator
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from gricean_spec.comparing import RELATIONS, compare_cells, compare_labels
 from gricean_spec.constants import rational_cells
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.intervals import parse_interval
-from gricean_spec.labels import as_label, label_key, position_of
+from gricean_spec.labels import as_label, drifted, label_key, position_of
 from gricean_spec.names import check_name
 from gricean_spec.nodes import Axes, Dimension, Label, Node, Operation, Variable, union
 from gricean_spec.numerals import as_rational, parse_rational
@@ -30,6 +31,7 @@ WHAT_TABLES_DO = (
     "tables have + - * / **, comparisons, exp, log, abs, .sum(axis), .at(axis=label) and .rename(axis=other); "
     "for any other function of the labels, write table(lambda …)."
 )
+_CHOOSING = "join conditions with & | ~, and choose with condition * a + (1 - condition) * b."
 
 # The parameters made while a model function runs: each is a setting, even if no table uses it.
 created: ContextVar[list[Variable] | None] = ContextVar("created", default=None)
@@ -152,7 +154,8 @@ class Table:
         return _truth(self) * _truth(other)
 
     def __or__(self, other: Operand) -> "Table":
-        return 1 - ~self * ~as_table(other)
+        other = as_table(other)
+        return Table((1 - ~self * ~other).node, Form("or", (self, other)))
 
     __rand__, __ror__ = __and__, __or__
 
@@ -185,11 +188,18 @@ class Table:
             raise BadInput(f"np.{ufunc.__name__} cannot be used here on a table or parameter", WHAT_TABLES_DO)
         return _NUMPY[ufunc](*map(as_table, operands))
 
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        """NumPy takes a table for one object, so np.mean(t) would be t, and np.dot(a, b) a * b without a sum."""
+        if any(isinstance(t, Table) and t.axes for t in (*arguments, *options.values())):
+            hint = _CHOOSING if function is np.where else WHAT_TABLES_DO
+            raise BadInput(f"np.{function.__name__} cannot be used on a table", hint)
+        # A parameter is one number, as in np.where(mask, cost, 0).
+        return np.empty(0).__array_function__(function, (np.ndarray,), arguments, options)
+
     def __bool__(self) -> bool:
         raise BadInput(
             "a table or parameter is neither true nor false",
-            "join conditions with & | ~, and choose with condition * a + (1 - condition) * b. "
-            "To branch on a setting, make it an argument of the model function.",
+            f"{_CHOOSING} To branch on a setting, make it an argument of the model function.",
         )
 
     def __float__(self) -> float:
@@ -216,6 +226,10 @@ class Axis(Table):
         if len(keys) < len(self.labels):
             twice = next(label for i, label in enumerate(self.labels) if keys[label_key(label)] != i)
             raise BadInput(f"the axis {name} has the label {twice!r} twice", "give each label once.")
+        if drift := drifted(self.labels):
+            label = min(drift, key=abs)
+            message = f"the axis {name} has the label {label!r}, which is not {drift[label]!r} to your own functions"
+            warnings.warn(f"{message}: write np.round(grid, 10).", stacklevel=2)
         self.dimension = Dimension(name, self.labels)
         self.name, self.form, self.outcomes = name, Form("axis"), ()
 
@@ -242,7 +256,9 @@ class Parameter(Table):
 
     def __init__(self, name: str, default: "Operand | str", within: str = "(-inf, inf)") -> None:
         check_name(name, "a parameter")
-        variable = Variable((), (), name, parse_interval(within), as_table(default).node, source=graph.caller())
+        if (default := as_table(default)).axes:
+            raise BadInput(f"the default of {name} is a table", "a parameter is one number; multiply a table by it.")
+        variable = Variable((), (), name, parse_interval(within), default.node, source=graph.caller())
         super().__init__(variable, Form("parameter"))
         self.name = name
         if (parameters := created.get()) is not None:
@@ -326,6 +342,8 @@ _NUMPY: dict[np.ufunc, Callable[..., Table]] = {
     np.exp: exp,
     np.log: log,
     np.sqrt: lambda t: t ** Fraction(1, 2),
+    np.bitwise_and: operator.and_,
+    np.bitwise_or: operator.or_,
     np.less: operator.lt,
     np.less_equal: operator.le,
     np.equal: operator.eq,

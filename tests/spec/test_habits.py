@@ -2,6 +2,7 @@
 
 import math
 import operator
+import warnings
 from fractions import Fraction
 
 import numpy as np
@@ -214,7 +215,7 @@ def test_a_question_under_discussion_must_be_a_function(by):
         (lambda L0: L0["some"], r"t\.at\("),
         (lambda L0: L0("some"), r"t\.at\("),
         (lambda L0: L0.at("some"), r"t\.at\("),
-        (lambda L0: np.sum(L0, axis=0), r"t\.sum\(state\)"),
+        (lambda L0: np.sum(L0, axis=0), r"\.sum\(axis\)"),
         (lambda L0: sum(L0), r"t\.sum\(state\)"),
         (lambda L0: normalize(L0, axis=1), r"normalize\(weights, over"),
         (lambda L0: softmax(L0, state, alpha=2), r"softmax\(alpha \* utility"),
@@ -248,3 +249,119 @@ def test_a_mixture_is_told_how_to_become_a_distribution():
 def test_bounds_that_are_no_text_get_an_example_of_bounds():
     with pytest.raises(BadInput, match='where="0 < alpha < 10"'):
         gricean.load("hyperbole").freed(where={"alpha": (0, 10)})
+
+
+@pytest.mark.parametrize("call", [np.mean, np.cumsum, lambda t: np.dot(t, t), lambda t: np.dot(p, b=t)])
+def test_numpy_does_not_take_a_table_for_one_number(call):
+    with pytest.raises(BadInput, match=r"(?s)np\.\w+ cannot be used on a table.*\.sum\(axis\)"):
+        call(state + 1)
+
+
+def test_numpy_may_place_a_parameter_in_an_array():
+    assert cells(table(np.where([True, False], p, 0), word)) == [0.25, 0]
+    assert cells(table(np.full(2, p), word)) == [0.25, 0.25]
+    assert cells(np.prod([state, state + 1])) == [0, 2, 6]
+    with pytest.raises(BadInput, match=r"choose with condition \* a"):
+        np.where(state > 0, 1, 2)
+
+
+def test_a_numpy_boolean_joins_a_condition_from_the_left():
+    assert cells(np.True_ & (state > 0)) == cells(np.False_ | (state > 0)) == [0, 1, 1]
+    assert (cells(np.False_ & (state > 0)), cells(np.True_ | (state > 0))) == ([0, 0, 0], [1, 1, 1])
+
+
+@pytest.mark.parametrize("by", [lambda s: state > 0, lambda s: (s > 0, state > 1), lambda s: [p]])
+def test_a_question_about_the_axis_in_place_of_the_label_is_refused(by):
+    with pytest.raises(BadInput, match="use the labels"):
+        pool(state + 1, over=state, by=by)
+
+
+@pytest.mark.parametrize("wrap", [lambda x: {x}, lambda x: [[x], 1], lambda x: np.array([x]), np.array])
+def test_an_answer_may_be_any_collection(wrap):
+    assert cells(pool(state + 1, over=state, by=lambda s: wrap(s > 0))) == [1, 5, 5]
+
+
+def test_a_distribution_is_not_compared_and_its_weights_are():
+    with pytest.raises(BadInput, match="true > 0 in place of L0 > 0"):
+        operator.gt(normalize(state, over=state), 0)
+
+
+def test_a_default_is_one_number():
+    with pytest.raises(BadInput, match="the default of cost is a table"):
+        Parameter("cost", default=state)
+
+
+@pytest.mark.parametrize(
+    ("grid", "meant"),
+    [(np.arange(-3, 3, 0.1), "0.0"), (np.arange(1, -1, -0.1), "0.0"), (np.linspace(-3, 3, 601), "-?0.01")],
+)
+def test_a_grid_that_has_drifted_from_its_decimals_is_warned_of(grid, meant):
+    with pytest.warns(UserWarning, match=rf"which is not {meant} .*np\.round\(grid, 10\)") as caught:
+        Axis("degree", grid)
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        degree = Axis("degree", np.round(grid, 10))
+    assert cells((degree == 0).sum(degree)) == 1
+
+
+@pytest.mark.filterwarnings("ignore:the axis")
+@pytest.mark.parametrize(
+    ("grid", "first", "per_unit"),
+    [(np.arange(-3, 3, 0.1), -30, 10), (np.linspace(-3, 3, 601), -300, 100), (np.arange(-20, 20, 0.05), -400, 20)],
+)
+def test_a_grid_that_has_drifted_is_compared_as_it_was_meant(grid, first, per_unit):
+    steps = np.arange(len(grid)) + first
+    degree, exact = Axis("degree", grid), Axis("meant", [Fraction(int(step), per_unit) for step in steps])
+    assert cells(degree > 0) == (steps > 0).tolist()
+    assert cells(abs(degree - 1) <= 1) == (abs(steps - per_unit) <= per_unit).tolist()
+    assert cells((degree == exact).sum(degree)) == [1] * len(grid)
+    assert cells((degree <= exact).sum(degree)) == list(range(1, len(grid) + 1))
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [np.linspace(0, 1, 11), np.linspace(0, 1, 7), [1e-20, 1e-10, 1.0], [1e-15, 0.1, 0.5], [1e-300, 2e-300, 3e-300]],
+)
+def test_other_grids_pass_in_silence(grid):
+    with warnings.catch_warnings(action="error"):
+        assert Axis("degree", grid).labels == tuple(grid)
+
+
+@pytest.mark.parametrize(
+    ("field", "slip"),
+    [
+        ("name", 1),
+        ("claim", ["p > 0", "p < 1"]),
+        ("free", [p]),
+        ("free", p),
+        ("free", True),
+        ("where", ["p > 0"]),
+        ("settings", {p: 0.5}),
+        ("settings", "p=0.5"),
+        ("holds", "refuted"),
+        ("each", {"n": 3}),
+        ("each", {"n": "34"}),
+        ("each", ["n"]),
+        ("says", ("One", "two")),
+    ],
+)
+def test_a_slip_in_a_finding_is_refused_with_an_example(field, slip):
+    with pytest.raises(BadInput, match=rf"(?s)a Finding cannot have {field}=.*write {field}="):
+        gricean.Finding(**{"name": "small", "claim": "p < 1", field: slip})
+
+
+def test_studies_and_variants_are_checked_as_findings_are():
+    for field, slip in [("query", state), ("sweep", {"n": 3}), ("prior", "earlier.csv"), ("credit", 2015)]:
+        with pytest.raises(BadInput, match=f"a Study cannot have {field}="):
+            gricean.Study(**{"name": "first", "query": "T", "data": "answers.csv", field: slip})
+    with pytest.raises(BadInput, match="a Variant cannot have settings="):
+        gricean.Variant("Flat", "prior=flat")
+    for group in ("studies", "variants"):
+        with pytest.raises(BadInput, match=f"each of `{group}` must be"):
+            Model({"T": p}, **{group: ["answers.csv"]})
+
+
+def test_a_bad_claim_blames_the_line_of_its_finding():
+    model = Model({"T": p}, [gricean.Finding("slip", "L3 > 0")])
+    with pytest.raises(BadInput, match=r"(?s)^test_habits.py:\d+: there is no table.*Finding\(\"slip\""):
+        gricean.decide_findings(model)
