@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from gricean import Instance, load, shipped_models
-from gricean.cli.show import scope, setting_rows, signature
+from gricean.cli.show import setting_rows, signature
+from gricean.display.findings import scope
 from gricean.equations import equations
 
 PAGE = Path(__file__).with_name("models.md")

@@ -32,7 +32,7 @@ def exact(
 
     from gricean_oracle import exact_values
 
-    model = _found(model)
+    model, free = _found(model), [free] if isinstance(free, str) else list(free)  # a sweep reads it many times
     if name := _first_swept(model, settings, parameters=True):
         return _sweep(partial(exact, model, query, free, where, digits), name, settings)
     instance = load(model, **settings)

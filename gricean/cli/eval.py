@@ -14,7 +14,7 @@ from gricean.cli.results import deliver
 from gricean.output import Format, progress, say
 from gricean.output.cells import Block
 from gricean_impl import Compiled
-from gricean_spec import BadInput, Instance
+from gricean_spec import BadInput, Instance, load
 from gricean_spec.loading import find
 
 _BLOCK_CELLS = 200_000
@@ -35,6 +35,8 @@ def command(
 
     Example: gricean eval apples-joint 'L1(state | utterance=some)' --sweep base_rate=0.01:0.99:99
     """
+    if plan and plot:
+        raise BadInput("--plan computes nothing to plot", "leave out one of --plan and --plot.")
     settings = options.read_settings(set_)
     sweeps = options.read_sweeps(sweep, settings)
     family = find(model)
@@ -43,7 +45,7 @@ def command(
 
     def blocks() -> Iterator[Block]:
         for point in progress(options.each_setting(structures), prod(map(len, structures.values()))):
-            instance = options.model_for(family, settings, point)
+            instance = load(family, **settings, **point)
             function = compile_instance(instance, query, threads, parameters)
             if plan:
                 say(function.plan())

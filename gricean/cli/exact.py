@@ -10,6 +10,7 @@ from gricean.cli import options
 from gricean.cli.results import deliver, shown_digits
 from gricean.output import Format, note, progress
 from gricean.output.cells import Block
+from gricean_spec import load
 from gricean_spec.nodes import variables
 
 
@@ -49,7 +50,7 @@ def command(
     def blocks() -> Iterator[Block]:
         instance = None
         for point in progress(options.each_setting(sweeps), prod(map(len, sweeps.values()))):
-            instance = instance.with_settings(**point) if instance else options.model_for(model, settings, point)
+            instance = instance.with_settings(**point) if instance else load(model, **settings, **point)
             symbolic = instance.freed(options.read_free(free), where, [*settings, *sweeps])
             question = instance.query(query, symbolic)
             values = exact_values(question, instance.bounds(where, symbolic)).reshape(1, -1)

@@ -2,16 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from gricean import plots
 from gricean.cli import options
 from gricean.output import Format, csv_field, note, print_rows, say, write_file
 from gricean_spec import BadInput
-from gricean_spec.errors import shorten
 
 if TYPE_CHECKING:
     from gricean.fitting import Comparison
@@ -66,14 +65,13 @@ def command(
         if any(map(predictions.samefile, inputs)):
             raise BadInput(f"--predictions would overwrite {predictions}, which is an input", "name another file.")
     if plot:
-        from gricean.plots import check_plot_path
-
-        check_plot_path(plot)
+        plots.check_plot_path(plot)
     settings = options.read_settings(set_)
+    columns = options.assignments(column, "--column", "write --column state=response.")
     comparison = compare_at(
         model,
         query,
-        Data(data, False if count == "none" else count, _columns(column or ())),
+        Data(data, False if count == "none" else count, columns),
         options.read_sweeps(sweep, settings),
         settings,
         where,
@@ -88,21 +86,7 @@ def command(
     if predictions:
         write_file(predictions, _predictions(comparison))
     if plot:
-        from gricean.plots import save_plot
-
-        save_plot(comparison if len(comparison) > 1 else comparison.best, plot)
-
-
-def _columns(pairs: Iterable[str]) -> dict[str, str]:
-    columns: dict[str, str] = {}
-    for pair in pairs:
-        name, _, title = map(str.strip, pair.partition("="))
-        if not title or name in columns:
-            raise BadInput(
-                f"cannot use --column {shorten(pair)}", "give each name once, as in --column state=response."
-            )
-        columns[name] = title
-    return columns
+        plots.plot(comparison if len(comparison) > 1 else comparison.best, plot)
 
 
 def _print(comparison: "Comparison", events: dict[str, list[float | None]], format: Format, digits: int | None) -> None:

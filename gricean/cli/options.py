@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from typer import Argument, Option
 
 from gricean.output import Format, note
-from gricean_spec import BadInput, Instance, limits, load
+from gricean_spec import BadInput, limits
 from gricean_spec.constants import approximate
 from gricean_spec.errors import shorten
 from gricean_spec.graph import rational_of
-from gricean_spec.loading import Family
 from gricean_spec.notation import read_number
 from gricean_spec.numerals import parse_rational, whole_number
 
@@ -40,6 +39,8 @@ Digits = Annotated[
     int | None, Option("--digits", metavar="N", min=1, max=limits.PRINTED_DIGITS, help="Significant digits.")
 ]
 Plot = Annotated[Path | None, Option("--plot", metavar="FILE", help="Also draw the result, as PNG, SVG or PDF.")]
+Effort = Annotated[int, Option(metavar="N", min=1, max=1000, help="Multiplies the budget of steps.")]
+TimeLimit = Annotated[float, Option(metavar="SECONDS", min=0, help="For each claim. Past it, the answer is unknown.")]
 
 _SWEEPS = "write alpha=0.5:5:100 (from, to, points), n=1..20, or speaker_goal=belief,action."
 
@@ -149,7 +150,3 @@ def each_setting(sweeps: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]
     """Every combination of the swept values; the last setting changes fastest."""
     limits.require(prod(map(len, sweeps.values())), limits.REPEATS, "repeats of this work", "use fewer points.")
     return (dict(zip(sweeps, values, strict=True)) for values in product(*sweeps.values()))
-
-
-def model_for(reference: str | Family | Instance, settings: Mapping[str, Any], point: Mapping[str, Any]) -> Instance:
-    return load(reference, **{**settings, **point})

@@ -1,6 +1,7 @@
 """`gricean prove`."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import prod
@@ -10,16 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from gricean.cli import options
-from gricean.output import Format, note, print_json, print_rows, progress, say
+from gricean.display.findings import reach
+from gricean.output import Format, check_folder, note, print_json, print_rows, progress, say
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, load, shipped_models
 from gricean_spec.loading import find
 
 if TYPE_CHECKING:
     from gricean.proving import Verdict
-
-Effort = Annotated[int, Option(metavar="N", min=1, max=1000, help="Multiplies the budget of steps.")]
-TimeLimit = Annotated[float, Option(metavar="SECONDS", min=0, help="For each claim. Past it, the answer is unknown.")]
 
 
 def command(
@@ -32,8 +31,8 @@ def command(
     certificate: Annotated[
         Path | None, Option(metavar="FILE", help="Save the proof. A sweep saves FILE-1, FILE-2 and so on.")
     ] = None,
-    effort: Effort = 1,
-    time_limit: TimeLimit = 60,
+    effort: options.Effort = 1,
+    time_limit: options.TimeLimit = 60,
     format: options.FormatOption = Format.table,
     digits: options.Digits = None,
 ) -> int:
@@ -48,9 +47,9 @@ def command(
 
     settings = options.read_settings(set_)
     sweeps = options.read_sweeps(sweep, settings)
-    if certificate and (certificate.is_dir() or not certificate.parent.is_dir()):
-        raise BadInput(f"cannot write {certificate}", "name a file in a folder that exists.")
-    if claim is None or claim.isidentifier():
+    if certificate:
+        check_folder(certificate)
+    if claim is None or not re.search("[<>=≤≥≠(]", claim):  # Every claim compares, so this is a finding's name.
         if free or where:
             raise BadInput("a finding has its own range", "give a claim to go with --free or --where.")
         if (model is None and (settings or sweeps)) or (claim is None and certificate):
@@ -62,9 +61,8 @@ def command(
     verdicts = []
     for point in progress(points, len(points)):
         fixed = settings | point
-        verdicts.append(
-            decide(load(family, **fixed), claim, options.read_free(free), where, fixed, budget(effort, time_limit))
-        )
+        instance, allowed = load(family, **fixed), budget(effort, time_limit)
+        verdicts.append(decide(instance, claim, options.read_free(free), where, fixed, allowed, digits))
     if format is Format.json:
         print_json({"results": [{"name": None, **verdict.to_json()} for verdict in verdicts]})
     elif format is Format.table and len(verdicts) == 1:
@@ -117,7 +115,7 @@ def _findings(
         (point, decided)
         for point in progress(options.each_setting(sweeps), prod(map(len, sweeps.values())))
         for decided in decide_findings(
-            *(options.model_for(reference, settings, point) for reference in references),
+            *(load(reference, **settings, **point) for reference in references),
             names=[name] if name else None,
             jobs=os.cpu_count() or 1,
             effort=effort,
@@ -140,7 +138,7 @@ def _findings(
                 d.name,
                 d.verdict.verdict,
                 "yes" if d.as_expected else "NO",
-                "; ".join(filter(None, [_detail(d.verdict) or d.verdict.range, _each(d.finding.each)])),
+                reach(_detail(d.verdict) or d.verdict.range, d.finding),
             )
             for point, d in runs
         ]
@@ -152,11 +150,3 @@ def _findings(
     note(f"{tally}. " + (f"Not as expected: {', '.join(surprises)}." if surprises else "Every finding is as expected."))
     wrong = {d.verdict.verdict for _, d in runs if not d.as_expected}
     return 1 if wrong - {"unknown"} else 3 if wrong else 0
-
-
-def _each(each: Mapping[str, Sequence[Any]]) -> str:
-    def listed(values: Sequence[Any]) -> str:
-        is_run = isinstance(values, range) and values.step == 1 and len(values) > 2
-        return f"{values[0]}..{values[-1]}" if is_run else ", ".join(str(json_value(value)) for value in values)
-
-    return "; ".join(f"each {name} in {listed(values)}" for name, values in each.items())

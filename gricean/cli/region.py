@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from gricean import plots
 from gricean.cli import options
-from gricean.cli.prove import Effort, TimeLimit
 from gricean.output import Format, print_json, print_rows, progress, say
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, load
@@ -21,8 +21,8 @@ def command(
     free: options.Free = None,
     where: options.Where = None,
     sweep: options.Sweep = None,
-    effort: Effort = 1,
-    time_limit: TimeLimit = 60,
+    effort: options.Effort = 1,
+    time_limit: options.TimeLimit = 60,
     format: options.FormatOption = Format.table,
     digits: options.Digits = None,
     plot: options.Plot = None,
@@ -41,9 +41,7 @@ def command(
     sweeps = options.read_sweeps(sweep, settings)
     names, family, points = options.read_free(over), find(model), list(options.each_setting(sweeps))
     if plot:
-        from gricean.plots import check_plot_path, save_plot
-
-        check_plot_path(plot)
+        plots.check_plot_path(plot)
         if len(points) > 1:
             raise BadInput("a sweep of regions cannot be drawn in one plot", "use --set, or give --over twice.")
     regions = []
@@ -52,7 +50,7 @@ def command(
         question = load(family, **fixed).claim(claim, [*names, *options.read_free(free)], where, fixed)
         regions.append(region_of(question, tuple(names), budget(effort, time_limit), digits or DIGITS))
     if plot:
-        save_plot(regions[0], plot)
+        plots.plot(regions[0], plot)
     shown = [{name: json_value(value) for name, value in point.items()} for point in points]
     if format is Format.json:
         results = [{"settings": point, **found.to_json()} for point, found in zip(shown, regions, strict=True)]

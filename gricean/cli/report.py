@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gricean.cli import options
-from gricean.output import note
+from gricean.output import check_folder, note
 from gricean_spec import BadInput, load, shipped_models
 
 
@@ -27,8 +27,7 @@ def command(
     """
     from gricean.reporting import report
 
-    if out.is_dir() or not out.absolute().parent.is_dir():
-        raise BadInput(f"cannot write {out}", "name a file in a folder that exists.")
+    check_folder(out)
     if out.suffix.lower() not in (".html", ".htm") and out.is_file():
         raise BadInput(f"{out} exists and is not a page, so it is left alone", "end the name with .html.")
     settings = options.read_settings(set_)

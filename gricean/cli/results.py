@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from gricean import plots
+from gricean.cli.options import Steps
 from gricean.output import Format, note
 from gricean.output.cells import Block, print_blocks
 from gricean.output.formats import json_value
 from gricean_spec import BadInput, GriceanError, limits
+from gricean_spec.structure import plain_value
 
 TABLE_DIGITS = 6
 _MOST_PLOTTED_CELLS = 20_000_000
@@ -55,9 +58,7 @@ def deliver(
             yield block
 
     if plot:  # drawn first, so that a picture that cannot be made leaves nothing half done
-        from gricean.plots import check_plot_path
-
-        check_plot_path(plot)
+        plots.check_plot_path(plot)
         done = list(watched())
         _draw(kept, sweeps, plot)
     print_blocks(done if plot else watched(), format, shown_digits(format, digits))
@@ -68,7 +69,6 @@ def deliver(
 
 def _draw(blocks: Sequence[Block], sweeps: Mapping[str, Sequence[Any]], path: Path) -> None:
     from gricean.labelled import labelled, stacked
-    from gricean.plots import save_plot
 
     def gather(blocks: Sequence[Block], names: list[str]) -> Any:
         """The blocks are in the order of the sweep, and those of one structure have the same axes."""
@@ -81,13 +81,10 @@ def _draw(blocks: Sequence[Block], sweeps: Mapping[str, Sequence[Any]], path: Pa
         parts = [gather(blocks[i : i + share], names[1:]) for i in range(0, len(blocks), share)]
         return stacked(parts, names[0], _ticks(sweeps[names[0]]))
 
-    save_plot(gather(blocks, list(blocks[0].points)), path)
+    plots.plot(gather(blocks, list(blocks[0].points)), path)
 
 
 def _ticks(values: Sequence[Any]) -> Any:
-    from gricean.cli.options import Steps
-    from gricean_spec.structure import plain_value
-
     if isinstance(values, Steps):
         return values.floats(np.arange(len(values)))
     return [plain_value(value) if isinstance(value, str) else f"file {i + 1}" for i, value in enumerate(values)]

@@ -1,17 +1,17 @@
 """`gricean show`."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from gricean.cli import options
+from gricean.display.findings import scope
 from gricean.equations import equations, latex_block
 from gricean.output import Format, json_settings, latex_text, print_json, print_rows, say
-from gricean.output.formats import json_value
-from gricean_spec import BadInput, Finding, Instance, Table, load
+from gricean.output.formats import json_value, setting_text
+from gricean_spec import BadInput, Instance, Table, load
 from gricean_spec.errors import shorten
 from gricean_spec.labels import plain_label
 from gricean_spec.nodes import as_created
@@ -58,13 +58,8 @@ def signature(name: str, table: Table) -> str:
     return f"{name}({' | '.join(names)})" if names else name
 
 
-def _text(value: Any) -> str:
-    plain = json_value(value)
-    return plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
-
-
 def _takes(argument: Argument) -> str:
-    return " or ".join(map(_text, argument.choices)) or _KINDS[argument.kind]
+    return " or ".join(map(setting_text, argument.choices)) or _KINDS[argument.kind]
 
 
 def setting_rows(model: Instance) -> list[tuple[str, str, str]]:
@@ -72,25 +67,9 @@ def setting_rows(model: Instance) -> list[tuple[str, str, str]]:
     takes = {name: _takes(argument) for name, argument in model.family.arguments.items()}
     takes |= {name: f"a parameter in {parameter.within}" for name, parameter in model.parameters.items()}
     return [
-        (name, "" if value is None else shorten(_text(value), 60), takes[name])
+        (name, "" if value is None else shorten(setting_text(value), 60), takes[name])
         for name, value in model.settings.items()
     ]
-
-
-def scope(finding: Finding) -> str:
-    """Where a finding is claimed, in words."""
-
-    def several(values: Any) -> str:
-        is_run = isinstance(values, range) and values.step == 1 and len(values) > 2
-        return f"from {values[0]} to {values[-1]}" if is_run else "of " + ", ".join(map(_text, values))
-
-    free = [finding.free] if isinstance(finding.free, str) else finding.free
-    parts = [f"for every {', '.join(free)}"] if free else []
-    parts += [f"where {finding.where}"] if finding.where else []
-    parts += [f"for each {name} {several(values)}" for name, values in finding.each.items()]
-    if finding.settings:
-        parts.append("at " + ", ".join(f"{name}={shorten(_text(x), 60)}" for name, x in finding.settings.items()))
-    return "; ".join(parts) or "at the model's settings"
 
 
 def _terminal(model: Instance) -> None:

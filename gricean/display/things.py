@@ -5,6 +5,7 @@ from dataclasses import replace
 from inspect import isroutine
 from typing import Any
 
+from gricean.display.findings import reach
 from gricean.display.fits import comparison_parts, fit_parts
 from gricean.display.kinds import array_title, kind_of
 from gricean.display.listings import Listing, Maths, Part, as_html, as_latex, assignments, cell_latex, escape
@@ -45,8 +46,7 @@ def _region(region: Any) -> list[Part]:
         return [*heading, Listing(["the claim", f"share of the box in {' and '.join(region.over)}"], shares)]
 
     def interval(low: Any, high: Any) -> str:
-        ends = ", ".join(end.exact or end.decimal for end in (low, high))
-        return f"{'[' if low.closed else '('}{ends}{']' if high.closed else ')'}"
+        return f"{'[' if low.closed else '('}{low}, {high}{']' if high.closed else ')'}"
 
     rows = [[kind, interval(span.low, span.high)] for kind in kinds for span in getattr(region, kind)]
     return [*heading, Listing(["the claim", f"for {region.over} in"], rows)]
@@ -63,10 +63,11 @@ def _parts(thing: Any, digits: int | None) -> list[Part]:
         case "spans" | "boxes":
             return _region(thing)
         case "verdict" if isinstance(thing.verdict, str):
-            return [Listing([thing.verdict, thing.claim], verdict_rows(thing)), *getattr(thing, "account", ())]
+            rows = [("with", assignments(thing.settings.items()))] if thing.settings else []
+            return [Listing([thing.verdict, thing.claim], rows + verdict_rows(thing)), *getattr(thing, "account", ())]
     if isinstance(thing, list | tuple) and thing and all(hasattr(item, "finding") for item in thing):
-        rows = [[item.name, item.verdict.verdict, item.verdict.range, item.finding.says] for item in thing]
-        return [Listing(["finding", "verdict", "range", "says"], rows)]
+        found = [[d.name, d.verdict.verdict, reach(d.verdict.range, d.finding), d.finding.says] for d in thing]
+        return [Listing(["finding", "verdict", "range", "says"], found)]
     hint = "give a model, or a result of exact, evaluate, prove, region, fit or compare."
     raise BadInput(f"cannot typeset {shorten(repr(thing))}", hint)
 

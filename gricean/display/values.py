@@ -1,7 +1,7 @@
 """Exact values and labelled results, as cells and tables."""
 
 import math
-from fractions import Fraction
+from decimal import Decimal
 from itertools import product
 from typing import Any
 
@@ -20,7 +20,6 @@ def formula(value: Any) -> str:
     from sympy.printing.latex import LatexPrinter, greek_letters_set
 
     from gricean.output import latex_text
-    from gricean_spec.numerals import rational_text
 
     class Printer(LatexPrinter):  # type: ignore[misc]
         def _print_Symbol(self, symbol: Any, style: str = "plain") -> str:
@@ -30,7 +29,7 @@ def formula(value: Any) -> str:
             return name if len(name) == 1 and name.isascii() else rf"\textit{{{latex_text(name)}}}"
 
         def _print_Rational(self, number: Any) -> str:
-            top, bottom = (rational_text(Fraction(abs(int(part)))) for part in (number.p, number.q))
+            top, bottom = (f"{Decimal(abs(int(part))):f}" for part in (number.p, number.q))  # str() has a limit
             return "-" * bool(number.p < 0) + (top if number.q == 1 else rf"\frac{{{top}}}{{{bottom}}}")
 
     return r"\mathrm{undefined}" if value is nan else str(Printer().doprint(value))

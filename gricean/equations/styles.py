@@ -13,7 +13,7 @@ GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθκλμνξπρστφχψ
 _LATEX_LETTERS = {letter: f"\\{name}" for name, letter in GREEK.items()}
 _LATEX_SIGNS = {
     "·": r"\cdot", "−": "-", "∝": r"\propto", "|": r"\mid", "∈": r"\in", "≤": r"\le", "≥": r"\ge", "≠": r"\ne",
-    "…": r"\dots", "\\": r"\backslash", "negative": "-", " ": "", "gap": r"\quad",
+    "∨": r"\lor", "…": r"\dots", "\\": r"\backslash", "negative": "-", " ": "", "gap": r"\quad",
 }  # fmt: skip
 
 

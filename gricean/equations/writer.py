@@ -11,7 +11,7 @@ from gricean.equations.outline import Outline, fits
 from gricean.equations.styles import Text
 from gricean_spec import Table
 from gricean_spec.nodes import Dimension, Label, as_created
-from gricean_spec.numerals import as_float, as_rational, rational_text
+from gricean_spec.numerals import as_float, as_rational, rational_text, without_noise
 from gricean_spec.tables import as_table
 
 Indices = Mapping[str, str]  # what stands for each axis: an index, a primed one, or a label
@@ -43,6 +43,12 @@ def _arguments(table: Table) -> tuple[Sequence[Dimension], Sequence[Dimension]]:
     if not table.outcomes:
         return as_created(table.axes), ()
     return as_created(table.outcomes), as_created(table.conditions)
+
+
+def _meant(label: Label) -> Fraction:
+    """0.3 for the label 3 * 0.1, as queries and comparisons read it."""
+    number = as_rational(label) or Fraction(0)
+    return without_noise(number) if isinstance(label, float) else number
 
 
 @dataclass(frozen=True)
@@ -106,7 +112,7 @@ class Writer:
     def _label(self, label: Label) -> str:
         if isinstance(label, str | bool):
             return self.style.words(f'"{label}"' if "," in str(label) or not str(label).strip() else str(label))
-        return self._number(as_rational(label) or Fraction(0)).text
+        return self._number(_meant(label)).text
 
     def _number(self, number: Fraction) -> Written:
         # As people write given values: 0.5 beside 0.35, and 1/3 only where no decimal is exact.
@@ -195,8 +201,9 @@ class Writer:
         return self._arithmetic(kind, parts, table.form.operands)
 
     def _selected(self, label: Label) -> str:
-        text, number = self._label(label), as_rational(label)
-        return self._tight(self._number(number), Binding.ATOM).text if number else text
+        if isinstance(label, str | bool):
+            return self._label(label)
+        return self._tight(self._number(_meant(label)), Binding.ATOM).text
 
     def _test(self, left: Written, relation: str, right: Written) -> Written:
         style = self.style
@@ -211,6 +218,9 @@ class Writer:
                 return right
             case "multiply", [_, right] if operands[0].form.options.get("value") == 1:  # and math.prod()
                 return right
+            case "or", _:
+                sides = [self._tight(part, Binding.PRODUCT).text for part in parts]
+                return Written(style.fence("()", style.row(sides[0], style.sign("∨"), sides[1])))
             case "abs", [part]:
                 return Written(style.fence("||", part.text))
             case "add" | "subtract", [left, right]:

@@ -71,6 +71,12 @@ def json_value(value: Any) -> Any:
     return [json_value(item) for item in value] if isinstance(value, Iterable) else str(value)
 
 
+def setting_text(value: Any) -> str:
+    """A setting as --set takes it."""
+    plain = json_value(value)
+    return plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
+
+
 def json_settings(model: Instance) -> dict[str, Any]:
     return {name: json_value(value) for name, value in model.settings.items() if value is not None}
 

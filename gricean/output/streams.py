@@ -51,6 +51,12 @@ def progress(items: Iterable[T], total: int | None = None) -> Iterator[T]:
             bar.advance(task)
 
 
+def check_folder(path: Path) -> None:
+    """Call it before long work, so that a slip in the name of its result costs nothing."""
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        raise BadInput(f"cannot write {path}", "name a file in a folder that exists.")
+
+
 def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Replace a file in one step, so that a failed run leaves the old one."""
     data = content.encode() if isinstance(content, str) else content

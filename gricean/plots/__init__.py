@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gricean.display.kinds import kind_of
+from gricean.output import check_folder, write_file
 from gricean_spec import BadInput
 from gricean_spec.errors import did_you_mean, shorten
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["check_plot_path", "plot", "save_plot"]
+__all__ = ["check_plot_path", "plot"]
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -21,8 +22,7 @@ def check_plot_path(path: str | os.PathLike[str]) -> str:
     path = Path(path)
     if (format := path.suffix.lower()[1:]) not in _FORMATS:
         raise BadInput(f"cannot tell what kind of picture {path} is", "end its name with .png, .svg or .pdf.")
-    if path.is_dir() or not path.absolute().parent.is_dir():
-        raise BadInput(f"cannot write {path}", "name a file in a folder that exists.")
+    check_folder(path)
     return format
 
 
@@ -34,7 +34,6 @@ def plot(thing: Any, path: str | os.PathLike[str] | None = None, kind: str | Non
     format = None if path is None else check_plot_path(path)
     import matplotlib
 
-    from gricean.output import write_file
     from gricean.plots import fits, regions, results, style
 
     form = kind_of(thing)
@@ -59,7 +58,3 @@ def plot(thing: Any, path: str | os.PathLike[str] | None = None, kind: str | Non
     if path is not None and format is not None:
         write_file(path, style.render(figure, format))
     return figure
-
-
-def save_plot(thing: Any, path: str | os.PathLike[str]) -> None:
-    plot(thing, path)

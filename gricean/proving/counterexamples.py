@@ -1,6 +1,5 @@
 """Puts a counterexample into the model's own names, with the values of both sides and a command to replay it."""
 
-import json
 import math
 import shlex
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ from typing import Any
 
 from flint import arb, ctx
 
+from gricean.output.formats import setting_text
 from gricean.proving.accounts import decimal_bracket, formula, value_of
 from gricean.proving.verdicts import Side
 from gricean_oracle.balls import Balls
@@ -35,8 +35,8 @@ _WORDS = {
 }
 
 
-def _sides(witness: Witness, part: Comparison, ball: Balls | None) -> list[Side]:
-    """With enough digits to tell the two apart."""
+def _sides(witness: Witness, part: Comparison, ball: Balls | None, least: int) -> list[Side]:
+    """With `least` digits, or enough to tell the two apart."""
     piece, cells = witness.piece, witness.statement.sides[part]
 
     def decimal(cell: Cell, digits: int) -> str:
@@ -47,7 +47,7 @@ def _sides(witness: Witness, part: Comparison, ball: Balls | None) -> list[Side]
         return Balls(precision=256)(cell).str(digits)
 
     differ = not ball and witness.statement.defined and piece.facts.sign(witness.statement.differences[part])
-    for digits in (DIGITS, 20, 40, 80):
+    for digits in (least, *(more for more in (DIGITS, 20, 40, 80) if more > least)):
         if len(set(decimals := [decimal(cell, digits) for cell in cells])) > 1 or not differ:
             break
     exact = [formula(piece, cell, 2000) if cell.constant and piece.size < 20_000 else None for cell in cells]
@@ -61,12 +61,11 @@ def _root_text(root: Root) -> str:
 
 
 def _replay(model: Instance, text: str, settings: Mapping[str, Any]) -> str:
-    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in settings.items()}
-    flags = [word for name, value in texts.items() for word in ("--set", f"{name}={value}")]
+    flags = [word for name, value in settings.items() for word in ("--set", f"{name}={setting_text(value)}")]
     return shlex.join(["gricean", "exact", model.family.reference, text, *flags])
 
 
-def describe(model: Instance, witness: Witness, settings: Mapping[str, Any]) -> dict[str, Any]:
+def describe(model: Instance, witness: Witness, settings: Mapping[str, Any], digits: int) -> dict[str, Any]:
     piece, statement, root = witness.piece, witness.statement, witness.root
     values = {name: formula(piece, cell) or "" for name, cell in piece.values.items()}
     replayed, ball, parts = dict(values), None, list(statement.sides)
@@ -94,7 +93,7 @@ def describe(model: Instance, witness: Witness, settings: Mapping[str, Any]) -> 
             f"{p.left_text} {p.relation} {p.right_text} is {str(t).lower()}" for p, t in zip(parts, truths, strict=True)
         ]
         why = " and ".join(told[:3]) + ":"
-    sides = tuple(dict.fromkeys(side for part in parts[:8] for side in _sides(witness, part, ball)))
+    sides = tuple(dict.fromkeys(side for part in parts[:8] for side in _sides(witness, part, ball, digits)))
     # One query shows the failure: the difference of the sides that decide it, or the side that has no value.
     culprit = parts[0]
     query = f"({culprit.left_text}) - ({culprit.right_text})"

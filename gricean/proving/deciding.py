@@ -52,7 +52,13 @@ def prove(
 
 
 def decide(
-    model: Instance, text: str, free: Iterable[str], where: str | None, fixed: Collection[str], effort: Effort
+    model: Instance,
+    text: str,
+    free: Iterable[str],
+    where: str | None,
+    fixed: Collection[str],
+    effort: Effort,
+    digits: int | None = None,
 ) -> Verdict:
     start, steps = time.perf_counter(), effort.steps
     claim = model.claim(text, free, where, fixed)
@@ -75,4 +81,5 @@ def decide(
             settled, unsettled = (accounts.range_of(restricted(claim, core)),), ("the rest of the range",)
         about |= {"reason": outcome.reason, "settled": settled, "unsettled": unsettled or (about["range"],)}
         return Unknown(**about, seconds=time.perf_counter() - start)
-    return Refuted(**about, **counterexamples.describe(model, outcome, settings), seconds=time.perf_counter() - start)
+    about |= counterexamples.describe(model, outcome, settings, digits or counterexamples.DIGITS)
+    return Refuted(**about, seconds=time.perf_counter() - start)

@@ -8,8 +8,9 @@ from importlib.resources import files
 from itertools import count
 from typing import Any
 
+from gricean.display.findings import reach
 from gricean.display.fits import comparison_parts, verdict_on
-from gricean.display.listings import as_html, assignments, brief, escape
+from gricean.display.listings import as_html, assignments, escape
 from gricean.display.things import equations_html, verdict_rows
 from gricean.output import json_settings
 from gricean.plots import plot
@@ -53,21 +54,9 @@ def _badge(decided: Decided) -> str:
     return f"<span class='badge {verdict}'>{verdict}</span>{surprise}"
 
 
-def _reach(decided: Decided) -> str:
-    """How far a finding was claimed."""
-    finding, parts = decided.finding, [decided.verdict.range] if decided.verdict.range else []
-    for name, values in finding.each.items():
-        listed = list(map(brief, values))
-        in_a_row = len(listed) > 4 and all(type(v) is int and v == values[0] + i for i, v in enumerate(values))
-        parts.append(f"each {name} " + (f"from {listed[0]} to {listed[-1]}" if in_a_row else f"of {', '.join(listed)}"))
-    if finding.settings:
-        parts.append(f"at {assignments(finding.settings.items())}")
-    return "; ".join(parts) or "at the settings listed"
-
-
 def _finding(decided: Decided, anchor: str) -> str:
     verdict = decided.verdict
-    rows = [("claim", verdict.claim), ("range", _reach(decided))]
+    rows = [("claim", verdict.claim), ("range", reach(verdict.range, decided.finding) or "at the settings listed")]
     if verdict.verdict != "proved" and decided.finding.each:
         rows.append(
             ("with", assignments((name, verdict.settings.get(name, "its default")) for name in decided.finding.each))
