@@ -35,7 +35,9 @@ STANDARD = {
     "hyperbole-sweep": Workload("hyperbole", 10_000),
 }
 OTHER = {
+    "grid-batch": Workload("grid", 300),
     "grid-short": Workload("grid", 20_000),
+    "apples3-batch": Workload("apples", 100, {"n": 3}),
     "apples6-point": Workload("apples", 1, {"n": 6}),
     "apples10-sweep": Workload("apples", 20_000, {"n": 10}),
     "apples40-point": Workload("apples", 1, {"n": 40}),
