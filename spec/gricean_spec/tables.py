@@ -196,6 +196,14 @@ class Table:
         # A parameter is one number, as in np.where(mask, cost, 0).
         return np.empty(0).__array_function__(function, (np.ndarray,), arguments, options)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        if self.axes:  # or np.array(t).sum() would be t
+            hint = "write axis.labels for labels, t.sum(axis) for a total, and sum or math.prod for a list of tables."
+            raise BadInput("a table or axis is not an array", hint)
+        cell = np.empty((), dtype=object)
+        cell.flat[0] = self
+        return cell
+
     def __bool__(self) -> bool:
         raise BadInput(
             "a table or parameter is neither true nor false",

@@ -257,10 +257,17 @@ def test_numpy_does_not_take_a_table_for_one_number(call):
         call(state + 1)
 
 
+@pytest.mark.parametrize("t", [state, state + 1])
+def test_a_table_is_not_wrapped_in_an_array_of_one_cell(t):
+    with pytest.raises(BadInput, match=r"(?s)is not an array.*axis\.labels"):
+        np.array(t).mean()
+
+
 def test_numpy_may_place_a_parameter_in_an_array():
     assert cells(table(np.where([True, False], p, 0), word)) == [0.25, 0]
     assert cells(table(np.full(2, p), word)) == [0.25, 0.25]
-    assert cells(np.prod([state, state + 1])) == [0, 2, 6]
+    assert cells(table(np.array([p, 1 - p]), word)) == [0.25, 0.75]
+    assert cells(np.dot([1, 2], [p, p])) == 0.75
     with pytest.raises(BadInput, match=r"choose with condition \* a"):
         np.where(state > 0, 1, 2)
 
