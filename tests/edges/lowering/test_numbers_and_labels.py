@@ -12,7 +12,7 @@ from edges.reading import assert_cells
 from gricean_spec import Axis, BadInput, Parameter, exp, limits, log, table
 from gricean_spec.constants import approximate
 from gricean_spec.errors import TooLarge
-from gricean_spec.labels import as_label, find_label, label_text, plain_label, position_of
+from gricean_spec.labels import as_label, drifted, find_label, label_text, plain_label, position_of
 from gricean_spec.notation import read_number
 from gricean_spec.notation.writing import write
 from gricean_spec.numerals import as_rational, parse_rational, rational_text, without_noise
@@ -258,3 +258,33 @@ def test_a_float_stands_for_a_short_number_only_within_fourteen_digits(number, m
 def test_a_fine_grid_of_floats_ties_with_its_fractions():
     steps = Axis("steps", range(500))
     assert_cells(table(np.linspace(0, 1, 500), steps) == steps / 499, [1] * 500)
+
+
+@pytest.mark.parametrize(
+    ("labels", "moved"),
+    [
+        ([-0.1, 3e-15, 0.1], {3e-15: 0}),
+        ([0.1, -3e-15, -0.1, -0.2], {-3e-15: 0}),
+        ([-0.05, 0.05 + 1e-12, 0.15], {0.05 + 1e-12: 0.05}),
+        ([-1000.0, 1e-9, 1000.0], {1e-9: 0}),
+        ([-1e-5, 1e-19, 1e-5], {1e-19: 0}),
+        ([-1.125, 3e-15, 1.125 + 1e-12], {3e-15: 0, 1.125 + 1e-12: 1.125}),
+        ([3e-15, 0.1], {}),  # Two labels do not show a grid,
+        ([-0.1, 3e-15, 0.11], {}),  # nor do uneven ones.
+        ([-0.001, 3e-15, 0.0010001], {}),
+        ([-1e-7, 1e-21, 1e-7], {}),
+        ([-0.001, 1e-10, 0.001], {}),  # More than rounding could do.
+        ([-0.1, 3e-15, "high"], {}),
+        ([F(-1, 10), F(3, 10**15), 0.1], {}),
+    ],
+)
+def test_only_the_drift_of_an_even_grid_of_floats_is_undone(labels, moved):
+    assert drifted(labels) == moved
+    assert "-0.0" not in map(repr, drifted(labels).values())
+
+
+@pytest.mark.filterwarnings("ignore:the axis")
+def test_drift_is_undone_on_either_side_of_a_comparison():
+    degree = Axis("degree", [-0.1, 3e-15, 0.1])
+    assert_cells(table(0) < 2 * degree, [0, 0, 1])
+    assert_cells(degree > table(0), [0, 0, 1])

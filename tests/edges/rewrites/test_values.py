@@ -440,3 +440,14 @@ W ** (a - a)
 )
 def test_a_zero_or_a_single_number_is_not_lost_from_sight(text):
     assert_exact(text)
+
+
+@cases("""
+normalize(log(1 + a * W), over=j)
+normalize(b * log(W + 1), over=j)
+log(log(2 + a * W))
+log(1 + a * W) ** b
+log(a * W) ** 3
+""")
+def test_a_logarithm_as_a_weight_or_a_base(check, text, small):
+    check(text, small)
