@@ -1,6 +1,7 @@
 """The oracle and the float implementation share no arithmetic, and must give the same answers."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import gricean
 from gricean_oracle import FormulaTooLarge, exact_doubles
+from gricean_spec.nodes import Sum
 from strategies import assert_within_promise, at_doubles, games, points, programs
 
 EXAMPLES = sorted(str(path) for path in (Path(__file__).parent.parent / "examples").glob("*.py"))
@@ -48,7 +50,14 @@ def some_rows(model, table, draw):
 def assert_agree(model, query, point, bound):
     floats = gricean.compile(model, query)(**point)
     question = at_doubles(model, point).query(query)
-    assert_within_promise(floats, exact_doubles(question), bound)
+    exact = exact_doubles(question)
+    if isinstance(question.node, Sum) and not question.is_probability:
+        # The error of a mean or a divergence is relative to its largest term, and that of a log near 0 to 1.
+        terms = question.node.operands[0]
+        cells = exact_doubles(replace(question, node=terms, axes=(*question.axes, *question.node.over)))
+        largest = abs(cells).reshape(*exact.shape, -1).max(-1)
+        floats = np.where(abs(floats - exact) <= 1e-14 * np.maximum(largest, 1), exact, floats)
+    assert_within_promise(floats, exact, bound)
     if question.is_probability:
         totals = floats.reshape(-1, math.prod(map(len, question.outcomes))).sum(axis=1)
         np.testing.assert_allclose(totals[~np.isnan(totals)], 1, rtol=1e-11)

@@ -90,9 +90,8 @@ class Careful:
         with localcontext(decimals.context(digits)):
             if not (begun := self._begun.get((digits, last))):
                 begun = self._begun[digits, last] = self._begin(digits, last)
-            rest = replace(
-                begun, points=points, tables={**begun.tables}, lost={**begun.lost}, vanished={**begun.vanished}
-            )
+            copies: Any = {name: {**getattr(begun, name)} for name in ("tables", "lost", "vanished", "parts")}
+            rest = replace(begun, points=points, **copies)
             rest.run(self.varying, self.uses)
         return rest
 

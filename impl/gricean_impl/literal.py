@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from gricean_impl.decimals import Decimals
+from gricean_impl.graphs import operation_of
 from gricean_impl.layout import Array, Names, Points, names, renamed, spread
 from gricean_impl.wide import Wide
 from gricean_spec.nodes import (
@@ -39,6 +40,7 @@ class Pass(Generic[Table]):
     tables: dict[Node, Table] = field(default_factory=dict)
     lost: dict[Node, Array] = field(default_factory=dict)  # bits, at each point, on the worst way to each table
     vanished: dict[Node, Array] = field(default_factory=dict)  # the cells of fragile tables that were taken as 0
+    parts: dict[Node, list[Table]] = field(default_factory=dict)  # of tables that hold a vast logarithm: it, the rest
     points: Points = field(default_factory=dict)
 
     def run(self, nodes: Iterable[Node], uses: Counter[Node]) -> None:
@@ -48,11 +50,15 @@ class Pass(Generic[Table]):
             for node in nodes:
                 for part in self.lost.keys() & node.operands if self.lost else ():
                     self.lost[node] = np.maximum(self.lost[part], self.lost.get(node, 0.0))
-                self.tables[node] = self._table(node, [self.tables[part] for part in node.operands])
+                operands = [self.tables[part] for part in node.operands]
+                self.tables[node] = self._table(node, operands)
+                if node not in self.fragile and (parts := self._parts(node, operands)):
+                    self.parts[node] = parts
                 for part in node.operands:
                     uses[part] -= 1
                     if not uses[part]:
                         del self.tables[part]
+                        self.parts.pop(part, None)
 
     def in_doubt(self, node: Node) -> Array:
         return self.lost.get(node, np.zeros(1)) > self.spare_bits
@@ -84,6 +90,21 @@ class Pass(Generic[Table]):
             total = self._without_noise(total, abs(first).sum(over))
         return total.map(lambda part: part.squeeze(over))
 
+    def _parts(self, node: Node, operands: list[Table]) -> list[Table]:
+        """A logarithm of −1e18 would swallow a cost. It stays apart through linear steps, until an `exp`."""
+        operation, found = operation_of(node), [self.parts.get(operand) for operand in node.operands]
+        if operation == "log" and isinstance(first := operands[0], Wide) and first.far is not None:
+            return list(first.log_in_parts())
+        if not any(found):
+            return []
+        if operation in ("add", "subtract", "negate") or isinstance(node, Sum | Select | Rename):
+            pairs = [pair or [self._filled(0) * whole, whole] for pair, whole in zip(found, operands, strict=True)]
+        elif (operation == "multiply" and not all(found)) or (operation == "divide" and not found[1]):
+            pairs = [pair or [whole, whole] for pair, whole in zip(found, operands, strict=True)]
+        else:
+            return []
+        return [self._table(node, list(side)) for side in zip(*pairs, strict=True)]
+
     def _cellwise(self, node: Cellwise, left: Table, right: Table) -> Table:
         match node.operation:
             case "add":
@@ -99,7 +120,8 @@ class Pass(Generic[Table]):
             case "negate":
                 return -left
             case "exp":
-                return left.exp()
+                parts = self.parts.get(node.operands[0])
+                return left.exp_in_parts(*parts) if parts and isinstance(left, Wide) else left.exp()
             case "log":
                 self._refuse(node, "log of a negative", left.mantissa < 0)
                 return self._watched(node, left.log(), self._filled(1)) if node in self.fragile else left.log()

@@ -141,17 +141,31 @@ class Wide:
         if near.residue is None:
             return Wide.of(terms.sum(axes, keepdims=True), top, far)
         coarse = (terms + 2.0**28) - 2.0**28  # few enough bits that they add up exactly
-        rest = (terms - coarse) + terms * near.residue
-        return _of_two_parts(coarse.sum(axes, keepdims=True), rest.sum(axes, keepdims=True), top, far)
+        fine = ((terms - coarse) + 2.0**4) - 2.0**4  # and so do the next bits
+        rest = ((terms - coarse) - fine) + terms * near.residue
+        coarse, fine, rest = (part.sum(axes, keepdims=True) for part in (coarse, fine, rest))
+        total = np.where(np.isfinite(coarse), coarse + fine, coarse)
+        return _of_two_parts(total, rest + _sum_error(coarse, fine, total), top, far)
 
     def log(self) -> "Wide":
         small, exponent = centred(self.mantissa, self.exponent)
-        large = exponent * LOG_2_HIGH
-        rest = small + (exponent * LOG_2_LOW + _product_error(exponent, LOG_2_HIGH, large))
+        high, low = exponent * LOG_2_HIGH, exponent * LOG_2_LOW
+        large = high + low
+        rest = small + (_sum_error(high, low, large) + _product_error(exponent, LOG_2_HIGH, high))
+        rest += _product_error(exponent, LOG_2_LOW, low)
         if self.far is not None:
             large = large + self.far
         finite = np.isfinite(small)
         return _of_two_parts(np.where(finite, large, small), rest, 0.0, None)
+
+    def log_in_parts(self) -> tuple["Wide", "Wide"]:
+        """`far`, and the rest of the logarithm, which adding them would round away."""
+        return Wide.of(np.where(self.mantissa == 0, 0.0, _or_zero(self.far))), Wide(self.mantissa, self.exponent).log()
+
+    def exp_in_parts(self, large: "Wide", rest: "Wide") -> "Wide":
+        """The exponential of these cells, which are `large + rest`. Where `large` ties, `rest` decides."""
+        usable = np.isfinite(self.mantissa) & np.isfinite(large.mantissa) & (np.abs(rest.doubles()) < FAR**2)
+        return (large.exp() * rest.exp()).where(usable, self.exp())
 
     def exp(self) -> "Wide":
         argument = self.doubles()
@@ -159,10 +173,12 @@ class Wide:
         if size.max(initial=0.0) < 700:
             return Wide.of(np.exp(argument) * (1 + argument * _or_zero(self.residue)))
         near, finite = size < FAR, np.isfinite(self.mantissa)
-        reduced = np.where(near, argument, 0.0)
+        # Of a far argument, only what its double misses is taken here.
+        missed = argument * _or_zero(self.residue)
+        reduced = np.where(near, argument, np.where(np.abs(missed) < FAR, missed, 0.0))
         factor, exponent = split_exp(reduced)
-        rounding = _product_error(exponent, LOG_2_HIGH, exponent * LOG_2_HIGH)
-        factor *= np.exp(reduced * _or_zero(self.residue) - rounding)
+        rounding = sum(_product_error(exponent, part, exponent * part) for part in (LOG_2_HIGH, LOG_2_LOW))
+        factor *= np.exp(np.where(near, missed, 0.0) - rounding)
         if near.all():
             return Wide.of(factor, exponent)
         far = None
@@ -185,7 +201,8 @@ class Wide:
             near &= self.far == 0
         result = Wide.of(factor, exponent)
         if not near.all():
-            result = result.where(near, (other * self.log()).exp())
+            large, rest = (other * part for part in self.log_in_parts())
+            result = result.where(near, (other * self.log()).exp_in_parts(large, rest))
             result = Wide.of(np.array([np.nan])).where(np.isnan(self.mantissa) | np.isnan(other.mantissa), result)
         return Wide.of(plain).where(in_range, result)
 
@@ -241,11 +258,10 @@ def centred(mantissa: Array, exponent: Array) -> tuple[Array, Array]:
 
 
 def split_power(mantissa: Array, exponent: Array, power: Array) -> tuple[Array, Array]:
-    """A factor and an exponent for a power. `power · exponent` is taken exactly, in two halves."""
+    """A factor and an exponent for a power. `power · exponent` is taken exactly."""
     small, exponent = centred(mantissa, exponent)
-    high = power.astype(np.float32).astype(np.float64)
-    whole = np.rint(exact := high * exponent)
-    factor, shift = split_exp(power * small + ((exact - whole) + (power - high) * exponent) * LOG_2)
+    whole = np.rint(product := power * exponent)
+    factor, shift = split_exp(power * small + ((product - whole) + _product_error(power, exponent, product)) * LOG_2)
     return factor, shift + whole
 
 

@@ -102,7 +102,9 @@ def is_caught(trial, case):
 
 @pytest.mark.parametrize("trial", [t for t in mistaken.SINGLES if THOROUGH or t.model == "reference-game"], ids=str)
 def test_each_kind_fails_a_vector_that_flags_it(trial):
-    cases = [case for case in suite_of(trial.model)["cases"] if case["table"] == trial.table]
+    # The budget for flags goes to the last tables first, so a large model's speaker needs a suite of its own.
+    suite = suite_of(trial.model) if trial.model == "reference-game" else suite_of(trial.model, trial.table)
+    cases = [case for case in suite["cases"] if case["table"] == trial.table]
     assert any(is_caught(trial, case) for case in cases if trial.names in case["flags"])
 
 

@@ -200,3 +200,24 @@ def test_exponents_in_even_steps_or_nearly_so(weights, alpha):
         return softmax(alpha * phi * log(p + x + state) - 3 * p * phi, over=(x, phi))
 
     assert_on_every_path(compiled(speaker, alpha="(0, inf)", p="(0, 1)"), {"alpha": alpha, "p": 0.3}, alpha)
+
+
+@pytest.mark.parametrize("form", ["softmax", "power", "expected", "temperature"])
+@pytest.mark.parametrize("spread", [1e-6, 1.3e-7, 1e-7, 3e-8, 1e-9, 1e-12, 1e-60, 1e-200])
+@pytest.mark.parametrize("alpha", [0.3, 1.0, 2.3, 60.0])
+def test_a_vast_logarithm_does_not_swallow_what_tells_words_apart(form, spread, alpha):
+    """Far in the tail, the three words share a vast log-likelihood. It cancels, and leaves fit and cost."""
+    state, word = Axis("state", range(3)), Axis("word", ["a", "b", "c"])
+    a, width = Parameter("alpha", 1, "(0, inf)"), Parameter("spread", 1, "(0, inf)")
+    fit, cost = table([[1, 3, 1], [1, 1, 1], [1, 0.5, 1]], word, state), table([0, 0.125, 0.25], word)
+    L0 = normalize(gricean.normal(state, 0, width) * fit, over=state)
+    tail = L0.at(state=1)
+    weights = {
+        "softmax": lambda: exp(a * (log(tail) - cost)),
+        "power": lambda: tail**a * exp(-a * cost),
+        "expected": lambda: exp(a * (((state == 1) * log(L0)).sum(state) - cost)),
+        "temperature": lambda: exp(-(cost - log(tail)) / (1 / a)),
+    }[form]()
+    speaker = gricean.compile(Model({"S1": normalize(weights, over=word)}), "S1")
+    odds = (np.array([3, 1, 0.5]) * np.exp([0, -0.125, -0.25])) ** alpha
+    np.testing.assert_allclose(speaker(alpha=alpha, spread=spread), odds / odds.sum(), rtol=1e-11)
