@@ -1,5 +1,7 @@
 """The places in a graph at which a subtraction can cost the result its digits."""
 
+from fractions import Fraction
+
 from gricean_spec.graph import rational_of
 from gricean_spec.nodes import Cellwise, Constant, Node, Normalize, Rename, Select, Sum, Variable
 
@@ -22,6 +24,8 @@ def fragile(nodes: list[Node], *, relative: bool = False) -> set[Node]:
             case Cellwise(operation="power", operands=(base, exponent)):
                 if node in delicate or not _is_natural(exponent):
                     delicate.add(base)
+                if _may_be_zero(base):  # 0 ** x turns on the sign of x, however small
+                    delicate.add(exponent)
             case _ if node in delicate:
                 delicate.update(node.operands)
             case Cellwise(operation="divide"):
@@ -40,6 +44,15 @@ def fragile(nodes: list[Node], *, relative: bool = False) -> set[Node]:
 def _is_natural(node: Node) -> bool:
     number = rational_of(node)
     return number is not None and number > 0 and number.denominator == 1
+
+
+def _may_be_zero(node: Node) -> bool:
+    match node:
+        case Constant():
+            return bool((node.numbers == 0).any())
+        case Variable():
+            return Fraction(0) in node.within
+    return True
 
 
 def _may_be_negative(node: Node, signed: set[Node]) -> bool:

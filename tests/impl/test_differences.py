@@ -113,3 +113,11 @@ def test_a_table_too_large_for_decimals_is_refused(monkeypatch):
     monkeypatch.setattr(careful, "DECIMAL_CELLS", 3)
     with pytest.raises(TooLarge, match="a subtraction cancels"):
         compiled(IN_DECIMALS["hazard"])(p=1e-9)
+
+
+@pytest.mark.parametrize("tiny", [1e-9, 1e-15, 1e-16, 1e-17, 1e-60, 1e-300])
+def test_a_power_of_zero_sees_the_sign_of_a_tiny_difference(tiny):
+    shares = table([0.25, 0.5, 0.75], u)
+    above = compiled(lambda a, p: 0 ** (0 ** (shares**a - p**a)))
+    assert above(a=tiny, p=0.5).tolist() == [0, 0, 1]
+    assert above(a=[tiny, 1.0], p=[0.3, 0.1]).tolist() == [[0, 1, 1], [1, 1, 1]]

@@ -30,14 +30,19 @@ D**0
 1 / (a * -D)
 1 / D.at(i=0)
 exp(1 / D)
+0**D
+G**D
+g**D
+(a * G)**D
 """),
 )
-def test_a_difference_needs_its_digits_as_a_weight_a_divisor_a_base_or_under_a_log(use):
+def test_a_difference_needs_its_digits_as_a_weight_a_divisor_a_base_a_power_of_0_or_under_a_log(use):
     assert found(use.replace("D", DIFFERENCE)) == ["subtract"]
 
 
 @pytest.mark.parametrize(
-    "use", ["D", "D * a", "D / a", "D**1", "D**2", "D.sum(i)", "1 / exp(D)", "1 / a**D", "softmax(D, i)"]
+    "use",
+    ["D", "D * a", "D / a", "D**1", "D**2", "D.sum(i)", "1 / exp(D)", "1 / a**D", "2**D", "W**D", "softmax(D, i)"],
 )
 def test_a_utility_or_a_result_does_not(use):
     assert not found(use.replace("D", DIFFERENCE))
