@@ -12,6 +12,7 @@ from gricean.labelled import describe, labelled, stacked
 from gricean_impl import Compiled
 from gricean_spec import BadInput, Instance, limits, load
 from gricean_spec.loading import Family, find
+from gricean_spec.names import name_list
 from gricean_spec.nodes import variables
 
 
@@ -32,7 +33,7 @@ def exact(
 
     from gricean_oracle import exact_values
 
-    model, free = _found(model), [free] if isinstance(free, str) else list(free)  # a sweep reads it many times
+    model, free = _found(model), name_list(free)  # a sweep reads it many times
     if name := _first_swept(model, settings, parameters=True):
         return _sweep(partial(exact, model, query, free, where, digits), name, settings)
     instance = load(model, **settings)

@@ -5,6 +5,7 @@ from typing import Any
 from gricean.output.formats import setting_text
 from gricean_spec import Finding
 from gricean_spec.errors import shorten
+from gricean_spec.names import name_list
 
 
 def _several(values: Any) -> str:
@@ -21,7 +22,7 @@ def fixed_parts(finding: Finding) -> list[str]:
 
 
 def scope(finding: Finding) -> str:
-    free = [finding.free] if isinstance(finding.free, str) else list(finding.free)
+    free = name_list(finding.free)
     parts = [f"for every {', '.join(free)}"] if free else []
     parts += [f"where {finding.where}"] if finding.where else []
     return "; ".join(parts + fixed_parts(finding)) or "at the model's settings"

@@ -15,6 +15,7 @@ from gricean.fitting.solving import solve
 from gricean.output import progress
 from gricean_spec import BadInput, limits, load
 from gricean_spec.errors import shorten
+from gricean_spec.names import name_list
 
 MOST_MODELS = 10_000
 
@@ -95,7 +96,7 @@ def compare_at(
     )
     points = [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
     instances = [load(model, **settings, **point) for point in points]
-    records, free = data.read(instances[0]), _names(free)
+    records, free = data.read(instances[0]), name_list(free)
     earlier: Any = prior.problem if isinstance(prior, Fit) else None
     if isinstance(prior, tuple) and len(prior) == 2 and isinstance(prior[0], str):
         earlier = prior[0], data.read_like(prior[1], instances[0])
@@ -109,10 +110,6 @@ def compare_at(
     ]
     fits = list(map(solve, progress(problems)))
     return Comparison.of(tuple(sweep), [tuple(map(one.settings.get, sweep)) for one in fits], fits)
-
-
-def _names(free: Iterable[str]) -> list[str]:
-    return [free] if isinstance(free, str) else list(free)
 
 
 def log_likelihood(
@@ -133,7 +130,7 @@ def log_likelihood(
     """
     instance = load(model, **settings)
     records, defaults = Data(data, count, columns or {}).read(instance), instance.numbers()
-    if not (free := _names(free)) and not where:
+    if not (free := name_list(free)) and not where:
         free = [name for name in defaults if name not in (*settings, *setting_columns(records, instance))]
     problem = pose(instance, query, records, free=free, where=where, fixed=settings, lapse=lapse)
     likelihood = problem.likelihood(problem.source)

@@ -23,6 +23,7 @@ from gricean_oracle.ranges import narrowed
 from gricean_oracle.rounding import rational_to_decimal
 from gricean_spec import BadInput, limits, load
 from gricean_spec.intervals import Interval
+from gricean_spec.names import name_list
 from gricean_spec.questions import Claim
 
 _KINDS: tuple[Status, ...] = ("holds", "fails", "unknown")
@@ -210,7 +211,7 @@ def region(
     """Where `claim` holds along the parameter `over`, or in a box of two, for all values of the other free ones."""
     model = load(model, **settings)
     names = (over,) if isinstance(over, str) else tuple(over)
-    free = model.freed([*names, *([free] if isinstance(free, str) else free)], where, list(settings))
+    free = model.freed([*names, *name_list(free)], where, list(settings))
     refuse_ambiguity(model, free, effort=effort != 1, time_limit=time_limit != 60)
     return region_of(model.claim(claim, free, where, list(settings)), names, budget(effort, time_limit), digits)
 

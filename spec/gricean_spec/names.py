@@ -1,7 +1,7 @@
 """The names that a model gives to its axes, settings, tables and arguments."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from gricean_spec.errors import BadInput, shorten
@@ -20,6 +20,11 @@ RESERVED = (
     "digits",
     "threads",
 )
+
+
+def name_list(names: Iterable[str]) -> list[str]:
+    """One name, or any number of them."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def check_name(name: object, what: str) -> None:

@@ -10,6 +10,7 @@ from gricean_spec.constants import approximate
 from gricean_spec.declarations import Finding
 from gricean_spec.errors import BadInput, did_you_mean, shorten
 from gricean_spec.loading import Equations, Family, find
+from gricean_spec.names import name_list
 from gricean_spec.nodes import Dimension, Node, Variable, variables
 from gricean_spec.notation.scope import Scope, check_range
 from gricean_spec.notation.writing import write
@@ -96,7 +97,7 @@ class Instance:
         return [name for name in self.parameters if name not in fixed and any(name in group for group in groups)]
 
     def _free(self, free: Iterable[str]) -> list[str]:
-        names = [free] if isinstance(free, str) else list(free)
+        names = name_list(free)
         for name in names:
             if name in self.structure:
                 hint = f"only parameters can be free; to repeat the work for several values, use --sweep {name}=…"
