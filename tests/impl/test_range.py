@@ -12,6 +12,7 @@ import gricean
 from float_paths import every_path, oracle_at
 from gricean import Axis, Model, Parameter, binomial, exp, log, normalize, softmax, table
 from gricean_impl.running import flags, sweep
+from gricean_impl.wide import Wide
 from gricean_spec.errors import InvalidCell
 from strategies import assert_within_promise
 
@@ -221,3 +222,16 @@ def test_a_vast_logarithm_does_not_swallow_what_tells_words_apart(form, spread, 
     speaker = gricean.compile(Model({"S1": normalize(weights, over=word)}), "S1")
     odds = (np.array([3, 1, 0.5]) * np.exp([0, -0.125, -0.25])) ** alpha
     np.testing.assert_allclose(speaker(alpha=alpha, spread=spread), odds / odds.sum(), rtol=1e-11)
+
+
+def test_a_log_undoes_an_exp_of_a_vast_number():
+    vast = Wide.of(-np.linspace(1e13, 1e14, 50))
+    with np.errstate(all="ignore"):
+        assert abs((vast.exp().log() + -vast).doubles()).max() < 1e-14
+
+
+def test_a_long_sum_of_logarithms_keeps_twice_the_digits_of_a_double():
+    terms = np.random.default_rng(0).uniform(0.5, 1, 1000)
+    total = Wide.of(terms, residue=np.zeros(1000)).sum((0,))
+    found = Fraction(total.doubles().item()) * (1 + Fraction(total.residue.item()))
+    assert abs(found / sum(map(Fraction, terms)) - 1) < 1e-28
